@@ -16,13 +16,15 @@ lint: $(VENV)/with-test $(VENV)/with-train $(VENV)/with-lint
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
-$(BIN)/python:
+# Named after pip, because an attempt that fails for want of Debian's python3-venv leaves python behind.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name one, as in: make PYTHON=python3.12")'
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/with-app: pyproject.toml | $(BIN)/python
+$(VENV)/with-app: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-$(VENV)/with-%: pyproject.toml | $(BIN)/python
+$(VENV)/with-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	touch $@
