@@ -30,6 +30,7 @@ from daemon.providers import PROVIDERS, ProviderName
 MAX_BYTES = 1_000_000
 CALDAV = "caldav"  # names the CalDAV password, as an account's name does its own
 MICROSOFT_TODO = "microsoft_todo"
+RESERVED_NAMES = {CALDAV, "files"}  # `scan` files its mail under the latter.
 
 _SECRET_KEY = re.compile(r"(^|[_-])(pass|passwd|password|passphrase|pwd|secret|token)$", re.IGNORECASE)
 _OTHER_NAMES = {"server": "host", "user": "username", "login": "username", "email": "addresses", "ssl": "security"}
@@ -159,7 +160,7 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
-        taken = {CALDAV, "files"}  # `scan` files its mail under the latter.
+        taken = set(RESERVED_NAMES)
         for account in self.accounts:
             if account.name.casefold() in taken:
                 raise ValueError(f'the account name "{account.name}" is taken. Give each account a name of its own')
@@ -204,9 +205,10 @@ def parse_config(text: str, file: Path) -> Config:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
-        raise UserError(
-            f'{file} is not valid TOML: {cause}. Text goes in straight quotes, as in name = "work"'
-        ) from None
+        advice = 'Text goes in straight quotes, as in name = "work"'
+        if "\xa0" in text:
+            advice += ". The file also holds a no-break space, as pasted text may: type that line afresh"
+        raise UserError(f"{file} is not valid TOML: {cause}. {advice}") from None
     try:
         return Config.model_validate(table, context={"folder": file.parent})
     except ValidationError as error:

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import get_args
 
+import pytest
 from typer.main import get_command
 
 from daemon.cli.app import COMMANDS, build
@@ -43,8 +44,9 @@ def test_the_page_matches_the_help_text():
     assert PAGE.read_text().partition(MARK)[2] == reference(), "run `python -m tests.test_command_docs`"
 
 
-def test_the_help_names_every_command(cli):
-    words = cli("--help").stdout.split()
+@pytest.mark.parametrize("flag", ["--help", "-h"])
+def test_the_help_names_every_command(cli, flag):
+    words = cli(flag).stdout.split()
     assert [name for names in COMMANDS.values() for name in names if name not in words] == []
 
 

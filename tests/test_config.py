@@ -36,6 +36,7 @@ def load(tmp_path):
         (ACCOUNT + 'password = "hunter2"', "secrets stay out of this file"),
         (ACCOUNT + 'client_secret = "hunter2"', "secrets stay out of this file"),
         (ACCOUNT + "password_command = hunter2", "not valid TOML: Invalid value (at line 5"),
+        ("poll_minutes =\xa05", "no-break space"),
         (ACCOUNT + 'port = "hunter2"', "accounts #1, port: should be a valid integer"),
         (ACCOUNT + "port = true", "port: should be a number"),
         (ACCOUNT + "history_days = -1", "history_days: should be greater than or equal to 0"),

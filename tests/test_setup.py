@@ -74,6 +74,27 @@ def test_a_refused_password_saves_nothing(cli, dovecot, keyring_file):
     assert not paths.config_file().exists()
 
 
+def test_advice_does_not_send_a_newcomer_to_an_account_that_was_never_saved(cli, dovecot, keyring_file):
+    refused = cli.error("init", *flags(dovecot.settings(password_command=None)), stdin="wrong\n")
+    assert "smart-todo init" in refused and "smart-todo login" not in refused
+    untrusted = cli.error("init", *flags(dovecot.settings(ca_file=None)))
+    assert "nothing was saved" in untrusted and "--ca-file" in untrusted
+
+
+def test_a_slip_in_the_address_is_asked_again(cli, maildir):
+    done = cli("init", "--path", maildir.root, stdin="sam\nsam@files.example; s@example.org\n\nn\n")
+    assert "Each should be a bare address" in done.stderr
+    (account,) = load_config(None).accounts
+    assert (account.name, account.addresses) == ("files2", ["sam@files.example", "s@example.org"])
+
+
+@pytest.mark.parametrize("old", ["", '{name = "old", addresses = ["s@example.org"], path = "Mail"}'])
+def test_an_account_joins_an_inline_list(cli, maildir, old):
+    write_config().write_text(f"accounts = [{old}]\nnotify = false\n")
+    cli("init", *flags(maildir.settings()))
+    assert [account.name for account in load_config(None).accounts] == ["old"] * bool(old) + ["work"]
+
+
 def test_without_a_keyring_the_way_out_is_named(cli, dovecot):
     assert "use password_command" in cli.error("init", *flags(dovecot.settings(password_command=None)))
 
@@ -156,10 +177,11 @@ def test_the_shipped_unit_is_valid():
 def test_the_installed_unit_has_the_right_paths(cli, maildir, program, home, tmp_path):
     program("systemctl", f'echo "$@" >> "{tmp_path}/calls"')
     config = tmp_path / "100% $mine" / "config.toml"
-    cli("init", *flags(maildir.settings()), "--install-service", "--config", config)
+    cli("init", *flags(maildir.settings()), "--install-service", "--config", config, env={"LC_TIME": "en_GB.UTF-8"})
     unit = home / "config" / "systemd" / "user" / UNIT.name
     command = f'"{Path(sys.executable).with_name("smart-todo")}" "run" "--config" "{tmp_path}/100%% $$mine/config.toml"'
     assert f"ExecStart={command}" in unit.read_text()
+    assert '"LC_TIME=en_GB.UTF-8"' in unit.read_text()
     assert (tmp_path / "calls").read_text().splitlines()[1:] == [
         f"--user enable {UNIT.name}",
         f"--user restart {UNIT.name}",

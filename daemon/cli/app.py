@@ -18,7 +18,7 @@ COMMANDS = {
     "Set up and run": {
         "demo": "demo:demo",
         "init": "setup:init",
-        "login": "setup:login",
+        "login": "login:login",
         "status": "status:status",
         "run": "run:run",
         "resync": "resync:resync",
@@ -53,7 +53,9 @@ COMMANDS = {
 
 def build(only: str | None = None, names_only: bool = False) -> typer.Typer:
     """With `names_only`, enough to complete the name of a command, for which none need be loaded."""
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        no_args_is_help=True, pretty_exceptions_enable=False, context_settings={"help_option_names": ["--help", "-h"]}
+    )
 
     @app.callback()
     def root(

@@ -18,6 +18,9 @@ ConfigOption = Annotated[
 ]
 DbOption = Annotated[Path | None, typer.Option("--db", metavar="FILE", help="The database.", show_default=False)]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+DeviceCodeOption = Annotated[
+    bool, typer.Option("--device-code", help="Sign in to Microsoft with a code, on a machine without a browser.")
+]
 ListOption = Annotated[
     Literal["mine", "waiting"] | None,
     typer.Option("--list", case_sensitive=False, help="What you owe, or what is owed to you.", show_default=False),

@@ -1,23 +1,24 @@
 """What `init` asks. Each function fills in the settings that no flag gave."""
 
-from typing import Any, get_args
+import re
+from typing import get_args
 
 import typer
+from pydantic import TypeAdapter, ValidationError
 
+from daemon.cli.new_settings import Table
 from daemon.cli.output import note
+from daemon.config import first_problem
+from daemon.config_values import Address
 from daemon.errors import UserError
 from daemon.providers import ProviderName, provider_of
 from daemon.secrets import require_keyring
-
-Table = dict[str, Any]
 
 _KINDS = (*get_args(ProviderName), "imap", "local")
 
 
 def ask_account(account: Table, optional: bool) -> None:
-    skip = " (empty to add no account)" if optional else ""
-    typed = _ask(f"Your mail address, then any aliases{skip}", "" if optional else None)
-    if not (addresses := typed.replace(",", " ").split()):
+    if not (addresses := _ask_addresses(optional)):
         return
     account["addresses"] = addresses
     if not {"provider", "host", "path"} & account.keys():
@@ -43,6 +44,17 @@ def ask_caldav(caldav: Table, username: str | None) -> None:
 
 def confirm(question: str, default: bool) -> bool:
     return typer.confirm(question, default=default, err=True)
+
+
+def _ask_addresses(optional: bool) -> list[str]:
+    """Asks until they are addresses, so that a slip does not cost the later answers."""
+    skip = " (empty to add no account)" if optional else ""
+    while True:
+        typed = _ask(f"Your mail address, then any aliases{skip}", "" if optional else None)
+        try:
+            return [TypeAdapter(Address).validate_python(word) for word in re.findall(r"[^\s,;]+", typed)]
+        except ValidationError as error:
+            note(f"Each {first_problem(error)}.")
 
 
 def _ask_server(account: Table) -> None:

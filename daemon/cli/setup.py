@@ -1,25 +1,17 @@
-"""The `init` and `login` commands."""
+"""The `init` command."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from daemon.cli.options import ConfigOption, DbOption, open_database
+from daemon.cli.options import ConfigOption, DbOption, DeviceCodeOption, open_database
 from daemon.cli.output import say
-from daemon.errors import UserError
-from daemon.paths import expanded
-from daemon.providers import provider_of
 
 if TYPE_CHECKING:
-    from daemon.cli.questions import Table
-    from daemon.config import Config
+    from daemon.cli.new_settings import Table
 
 _ACCOUNT, _MICROSOFT, _LISTS = "Account", "Microsoft", "Task lists"
-DeviceCode = Annotated[
-    bool, typer.Option("--device-code", help="Sign in to Microsoft with a code, on a machine without a browser.")
-]
 
 
 def _flag(panel: str, text: str) -> Any:
@@ -50,12 +42,12 @@ def init(
     caldav_ca_file: Annotated[Path | None, _flag(_LISTS, "Its certificate to trust.")] = None,
     microsoft_todo: Annotated[bool | None, _flag(_LISTS, "Send the to-dos to this account's To Do.")] = None,
     install_service: Annotated[bool | None, typer.Option(help="Install and start the systemd user unit.")] = None,
-    device_code: DeviceCode = False,
+    device_code: DeviceCodeOption = False,
     config: ConfigOption = None,
     db: DbOption = None,
 ) -> None:
     """Add an account or a task list. Asks what it needs, unless --address or a task list's flag is given."""
-    from daemon.cli import questions, signing_in
+    from daemon.cli import new_settings, questions, signing_in
     from daemon.config import config_path, parse_config, read_config_text
     from daemon.private_files import write_private
 
@@ -91,18 +83,20 @@ def init(
         if not before.caldav and not microsoft_todo:
             questions.ask_caldav(caldav, next(iter(account.get("addresses", ())), None))
     if microsoft_todo and account.keys() <= {"name"}:
-        account, todo = {}, {"account": _microsoft_account(before, name)}
+        account, todo = {}, {"account": new_settings.microsoft_account(before, name)}
     else:
-        account = account and _completed(account, before)
+        account = account and new_settings.completed(account, before)
         todo = {"account": account["name"]} if microsoft_todo else {}
 
-    text = _extended(text, account, {"caldav": caldav, "microsoft_todo": todo}, file)
+    text = new_settings.extended(text, account, {"caldav": caldav, "microsoft_todo": todo}, file)
     settings = parse_config(text, file)
     if account or todo:
         whose = settings.accounts[-1] if account else settings.account(todo["account"])
-        signing_in.sign_in_account(settings, whose, device_code)
+        with signing_in.before_saving(whose):
+            signing_in.sign_in_account(settings, whose, device_code)
     if caldav and settings.caldav:
-        signing_in.sign_in_caldav(settings.caldav)
+        with signing_in.before_saving(settings.caldav):
+            signing_in.sign_in_caldav(settings.caldav)
     write_private(file, text)
     say(f"Saved {file}")
     if install_service is None and guided:
@@ -110,89 +104,8 @@ def init(
     _finish(file, db, bool(install_service))
 
 
-def login(
-    name: Annotated[str | None, typer.Argument(help='An account, or "caldav". Needed when there are several.')] = None,
-    device_code: DeviceCode = False,
-    config: ConfigOption = None,
-    db: DbOption = None,
-) -> None:
-    """Sign in again, or save a new password in the keyring."""
-    from daemon.cli import signing_in
-    from daemon.config import CALDAV, MICROSOFT_TODO, load_config
-    from daemon.service.instance import ask_to_poll
-    from store.health import Target, clear_fault
-
-    settings = load_config(config)
-    names = [account.name for account in settings.accounts]
-    if not name and not names and settings.caldav:
-        name = CALDAV
-    if not name and len(names) != 1:
-        raise UserError(f"say which account: {', '.join(names)}" if names else "no account yet. Run `smart-todo init`")
-    if name == CALDAV and settings.caldav:
-        signing_in.sign_in_caldav(settings.caldav)
-        mended = [Target("task list", CALDAV)]
-    else:
-        account = settings.account(name or names[0])
-        signing_in.sign_in_account(settings, account, device_code)
-        mended = [Target("account", account.name)]
-        if settings.microsoft_todo and settings.microsoft_todo.account == account.name:
-            mended.append(Target("task list", MICROSOFT_TODO))
-    with open_database(db) as database, database.write() as session:
-        for target in mended:
-            clear_fault(session, target)
-    ask_to_poll(database.path)
-
-
 def _given(**values: object) -> "Table":
     return {key: value for key, value in values.items() if value is not None}
-
-
-def _microsoft_account(before: "Config", name: str | None) -> str:
-    names = [account.name for account in before.accounts if account.is_microsoft]
-    if not name and len(names) != 1:
-        advice = f"Give one of {', '.join(names)} as --name" if names else "Add one with --address and --client-id"
-        raise UserError(f"--microsoft-todo needs one Microsoft account. {advice}")
-    return name or names[0]
-
-
-def _completed(account: "Table", before: "Config") -> "Table":
-    """With the provider and the name that its address suggests."""
-    if "addresses" not in account:
-        raise UserError("an account needs --address")
-    first = account["addresses"][0].strip().lower()
-    if not {"provider", "host", "path"} & account.keys():
-        account["provider"] = provider_of(first) or ("outlook" if "client_id" in account else None)
-        if not account["provider"]:
-            raise UserError(f"the provider of {first} is not known. Give --provider, --host or --path")
-    if "name" in account:
-        return account
-    if same := next((other.name for other in before.accounts if first in other.addresses), None):
-        raise UserError(f'{first} is already the account "{same}". Use `smart-todo login`, or give another --name')
-    stem = re.sub(r"\W", "", first.rpartition("@")[2].partition(".")[0]) or "mail"
-    taken = {other.name.casefold() for other in before.accounts}
-    names = (stem, *(f"{stem}{number + 2}" for number in range(len(taken))))
-    return {"name": next(name for name in names if name not in taken)} | account
-
-
-def _extended(text: str, account: "Table", sections: dict[str, "Table"], file: Path) -> str:
-    """The file's text with new tables, and with the user's own comments and order kept."""
-    import tomlkit
-
-    def table(values: "Table") -> Any:
-        # A path that was typed starts at the working directory, and one in the file at the file.
-        paths = {key: str(expanded(values[key]).absolute()) for key in {"path", "ca_file"} & values.keys()}
-        return tomlkit.item(values | paths)
-
-    document = tomlkit.parse(text)
-    if account:
-        accounts = document.setdefault("accounts", tomlkit.aot())
-        accounts.append(table(account))
-    for key, values in sections.items():
-        if values and key in document:
-            raise UserError(f"{file} already has a [{key}] section. Change it there")
-        if values:
-            document[key] = table(values)
-    return tomlkit.dumps(document)
 
 
 def _finish(file: Path, db: Path | None, install_service: bool) -> None:
@@ -204,7 +117,8 @@ def _finish(file: Path, db: Path | None, install_service: bool) -> None:
     if install_service:
         install_unit(file, path)
         say("The service is reading your mail. See `smart-todo status`, and review with `smart-todo open`.")
+        say("The first to-dos can take a while: unless `demo` has done so, it has 1.5 GB of models to download.")
     elif daemon_pid(path):
         say("Restart the running service to use the new settings: systemctl --user restart smart-todo")
     else:
-        say("Next, run `smart-todo run`.")
+        say("Next, `smart-todo run --once` reads your mail, and `smart-todo run` keeps doing so.")

@@ -1,7 +1,8 @@
 """Signing in at the terminal, for `init` and `login`."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import typer
@@ -11,7 +12,7 @@ from daemon.cli.output import note, plural, say
 from daemon.config import Account, CalDav, Config
 from daemon.errors import UserError
 from daemon.providers import PROVIDERS
-from daemon.secrets import credential_file, require_keyring, save_password
+from daemon.secrets import credential_file, login_command, require_keyring, save_password
 
 
 def sign_in_account(config: Config, account: Account, device_code: bool) -> None:
@@ -30,6 +31,17 @@ def sign_in_caldav(settings: CalDav) -> None:
 
     _with_password(settings, lambda password: check_caldav(settings, password))
     say(f'CalDAV works. To-dos will go to the list "{settings.list}".')
+
+
+@contextmanager
+def before_saving(settings: Account | CalDav) -> Iterator[None]:
+    """Advice speaks of `login` and of keys in the file, but neither knows these settings until `init` has worked."""
+    try:
+        yield
+    except UserError as error:
+        fault = str(error).replace(login_command(settings), "`smart-todo init`")
+        example = "--ca-file" if isinstance(settings, Account) else "--caldav-ca-file"
+        raise UserError(f"{fault} (nothing was saved; `init` takes settings as flags, such as {example})") from None
 
 
 def _with_password(settings: Account | CalDav, check: Callable[[str | None], None]) -> None:

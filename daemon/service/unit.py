@@ -14,10 +14,11 @@ from daemon.private_files import write_private
 
 UNIT = "smart-todo.service"
 SYSTEMCTL_SECONDS = 120
-# The service must find the same folders and password commands as the shell in which it was set up.
+# The service must find the same folders and password commands, and read 03/04 as the same day, as the shell in which
+# it was set up.
 _INHERITED = (
     "PATH", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME",
-    "HF_HOME", "SSL_CERT_FILE", "PASSWORD_STORE_DIR", "GNUPGHOME",
+    "HF_HOME", "SSL_CERT_FILE", "PASSWORD_STORE_DIR", "GNUPGHOME", "LANG", "LC_TIME", "LC_ALL",
 )  # fmt: skip
 
 
