@@ -34,8 +34,6 @@ def today() -> date:
 
 def parse_due(words: str, date_order: str | None = None) -> str:
     """An ISO day or moment from what the user typed: ISO itself, or words such as "fri 3pm"."""
-    from nlp.due import resolve
-
     words = words.strip()
     due = None
     try:
@@ -46,12 +44,19 @@ def parse_due(words: str, date_order: str | None = None) -> str:
             if 1 < moment.year < 9999:  # Beyond these, it might not exist in another zone.
                 due = (moment if moment.tzinfo else moment.astimezone()).isoformat(timespec="seconds")
         else:
-            due = in_local_zone(resolve(words, local_now(), day_first=day_first(date_order)))
+            due = resolve_typed(words, date_order)
     except (ValueError, OverflowError):
         pass  # Such as 30 February.
     if not due:
         raise UserError(f"{words[:40]!r} is not a date. Write it as 2027-03-04, or in words such as 'friday 3pm'")
     return due
+
+
+def resolve_typed(words: str, date_order: str | None) -> str | None:
+    """What the words mean here and now, if they name a date."""
+    from nlp.due import resolve
+
+    return in_local_zone(resolve(words, local_now(), day_first=day_first(date_order)))
 
 
 def parse_day(words: str, date_order: str | None = None) -> date:

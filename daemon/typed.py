@@ -2,9 +2,8 @@
 
 import re
 
-from daemon.dates import CLOCK, day_first, in_local_zone, local_now
+from daemon.dates import CLOCK, resolve_typed
 from daemon.worker import Worker
-from nlp.due import resolve
 from store.decisions import Changes, clean_title
 
 _BY = r"(?:(?<!stop )(?<!drop )(?<!swing )(?<!come )(?<!pass )by|before|due) (?:\S+ ){0,4}\S+"
@@ -24,7 +23,7 @@ def interpret_typed(text: str, worker: Worker, date_order: str | None) -> Change
     deadline = _DEADLINE.search(title)
     times = " ".join(argument.text for argument in arguments if argument.name == "when")
     for words in (deadline and deadline[0], times):
-        if words and (due := resolve(words, local_now(), day_first=day_first(date_order))):
-            fields["due"], fields["due_text"] = in_local_zone(due), words
+        if words and (due := resolve_typed(words, date_order)):
+            fields["due"], fields["due_text"] = due, words
             break
     return fields

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from typing import Literal
 
 from sqlalchemy.orm import Session
 
+from daemon.dates import describe_due
 from store.items import ItemFilter, Order, count_items, find_items
 from store.models import CLOSED, OPEN, Item
 from store.shelves import snoozed_items, undated_items
@@ -53,6 +55,18 @@ def search_view(words: str) -> View:
     """Matches among all items, whether snoozed, unsure or closed."""
     statuses = {"open": OPEN, "closed": CLOSED}
     return View({name: _loader(ItemFilter(among, text=words), "newest") for name, among in statuses.items()})
+
+
+def urgency(item: Item, on: date) -> Literal["overdue", "today"] | None:
+    if item.status not in OPEN or not item.due or item.due[:10] > on.isoformat():
+        return None
+    return "today" if item.due[:10] == on.isoformat() else "overdue"
+
+
+def wakes_label(item: Item, on: date) -> str | None:
+    """The day on which the item comes back, if it is still snoozed."""
+    until = item.snoozed_until
+    return describe_due(until.isoformat(), on) if until and until > on else None
 
 
 def _loader(where: ItemFilter, order: Order) -> Loader:

@@ -154,6 +154,11 @@ def test_an_event_is_at_the_time_that_the_sender_meant(actions):
     assert "ATTENDEE" not in entry
 
 
+def test_a_backslash_in_an_event_is_no_line_break(actions):
+    event = actions("Please set up a review.", r"Review C:\Notes", "calendar", due="2027-03-02")[0]
+    assert r"SUMMARY:Review C:\\Notes" in event["file"]["content"]
+
+
 def test_an_event_falls_back_on_the_due_day_and_invents_none(actions):
     event = actions("Please set up a demo.", "Set up a [event demo]", "calendar", due="2027-03-02")[0]
     assert Calendar.from_ical(event["file"]["content"]).events[0].start == date(2027, 3, 2)

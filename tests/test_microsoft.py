@@ -1,5 +1,6 @@
 """Signing in to Microsoft, and the Graph client, against the stand-in."""
 
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from urllib.parse import parse_qs, urlsplit
@@ -22,7 +23,7 @@ def graph(microsoft):
     microsoft.route("GET", "/tasks", "Tasks.ReadWrite")(lambda: {})
     microsoft.route("GET", "/portal", "Mail.Read")(lambda: "<html>Sign in to the Wi-Fi</html>")
     account = microsoft.signed_in(mail_scopes)
-    with Graph(account, mail_scopes(account)) as graph:
+    with closing(Graph(account, mail_scopes(account))) as graph:
         yield graph
 
 

@@ -9,7 +9,7 @@ import requests
 
 from daemon import paths
 from daemon.config import Config
-from daemon.web.server import start_page
+from daemon.web.server import Page
 from tests.browser import served
 from tests.builders import store_item
 
@@ -28,7 +28,7 @@ class Client(requests.Session):
 @pytest.fixture
 def client(database):
     """A client of the page as the daemon serves it."""
-    page = start_page(Config(page_port=0), database)
+    page = Page(Config(page_port=0), database)
     with Client(page.launcher.url) as client:
         yield client
     page.close()
@@ -98,7 +98,7 @@ def test_open_serves_by_itself_and_trusts_no_dead_server(database, tmp_path):
 def test_a_taken_port_does_not_stop_the_page(database):
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = other.getsockname()[1]
-        page = start_page(Config(page_port=port), database)
+        page = Page(Config(page_port=port), database)
         page.close()
     assert urlsplit(page.launcher.url).port != port
 

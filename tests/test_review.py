@@ -12,6 +12,7 @@ import pytest
 from daemon import paths
 from tests.builders import store_item
 from tests.conftest import COMMAND
+from tests.mail_servers import write_config
 from tests.scripted import items
 
 
@@ -113,6 +114,19 @@ def complete(cli, line):
     words = line.split(" ")
     env = {"_SMART_TODO_COMPLETE": "complete_bash", "COMP_WORDS": line, "COMP_CWORD": str(len(words) - 1)}
     return sorted(cli(env=env).stdout.split())
+
+
+def test_an_empty_list_says_why(cli, database, maildir):
+    assert f"No mail has been read into {database.path}" in cli("list").stderr
+    write_config(maildir.settings())
+    cli("run", "--once")
+    assert cli("list").stderr == "Nothing here.\n"
+    store_item(database)
+    assert cli("list", "--page", 2).stderr == "There is no page 2.\n"
+
+
+def test_two_days_to_snooze_until_are_refused(cli, database):
+    assert "name the day once" in cli.error("snooze", store_item(database).id, "friday", "--until", "monday")
 
 
 def test_completion_of_commands_options_and_values(cli):

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from daemon import typed
+from daemon import dates, typed
 from nlp.types import AGENTS, Argument, Interpretation
 from tests.scripted import ScriptedWorker
 from tests.told import marked
@@ -32,6 +32,6 @@ class Tagging(ScriptedWorker):
     ],
 )
 def test_the_due_date(monkeypatch, words, due):
-    monkeypatch.setattr(typed, "local_now", lambda: datetime(2027, 3, 2, 9).astimezone())
+    monkeypatch.setattr(dates, "local_now", lambda: datetime(2027, 3, 2, 9).astimezone())
     text, spans = marked(words)
     assert typed.interpret_typed(text, Tagging(spans), None).get("due", "")[:16] == due

@@ -19,7 +19,9 @@ def event(job: Job) -> Iterator[Action]:
     start = _start(job)
     if start is None:
         return
-    from icalendar import Calendar, Event
+    from icalendar import Event
+
+    from daemon.sync.vtodo import calendar_of, ics_text
 
     item, place = job.item, ", ".join(job.arguments("location"))
     people = ", ".join(f"{party.name} <{party.address}>" if party.address else party.name for party in job.parties)
@@ -36,12 +38,10 @@ def event(job: Job) -> Iterator[Action]:
     for name, value in (("location", place), ("description", people and f"With {people}")):
         if value:
             entry.add(name, one_line(value))
-    calendar = Calendar({"version": "2.0", "prodid": "-//smart-todo//EN"})
-    calendar.add_component(entry)
 
     when = f"{start.astimezone():%a %-d %b %Y, %H:%M}" if isinstance(start, datetime) else f"{start:%a %-d %b %Y}"
     facts = tuple((name, value) for name, value in (("When", when), ("Where", place), ("With", people)) if value)
-    file = File(f"todo-{item.id}.ics", "text/calendar", calendar.to_ical().decode())
+    file = File(f"todo-{item.id}.ics", "text/calendar", ics_text(calendar_of(entry)))
     yield Action("event", "Add to your calendar", facts=facts, file=file)
 
 

@@ -1,6 +1,5 @@
 """The commands that change items."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -12,8 +11,8 @@ from daemon.cli.output import print_json, say
 from daemon.dates import describe_due, parse_due, parse_later_day, today
 from daemon.errors import UserError
 from daemon.item_json import item_json
+from daemon.reviewing import Change, add_item, change_items
 from store import decisions
-from store.items import get_item
 from store.models import Item
 
 DueOption = Annotated[str | None, typer.Option(metavar="WHEN", help="2027-03-04, 'friday 3pm', or 'none'.")]
@@ -61,6 +60,8 @@ def snooze(
     json: JsonOption = False,
 ) -> None:
     """Hide an item until a later day."""
+    if when and until:
+        raise UserError("name the day once: as WHEN or with --until")
     words = until or " ".join(when or ()) or "tomorrow"
     day = None if _is_none(words) else parse_later_day(words, date_order(config, words))
     verb = f"Snoozed until {describe_due(day.isoformat(), today())}" if day else "Awake"
@@ -110,8 +111,7 @@ def add(
         fields = interpret_typed(" ".join(text), Worker(settings), settings.date_order)
         if "due" in given:
             fields.pop("due_text", None)
-        with database.write() as session:
-            item = decisions.add(session, **(fields | given))
+        item, _ = add_item(database, fields | given)
     _tell(item, "Added", json)
 
 
@@ -125,12 +125,9 @@ def _due(words: str | None, config: Path | None) -> decisions.Changes:
     return {"due": None if _is_none(words) else parse_due(words, date_order(config, words))}
 
 
-def _change(ids: list[int], action: Callable[[Item], None], verb: str, db: Path | None, json: bool) -> None:
-    """All of the items change, or none does."""
-    with open_database(db) as database, database.write() as session:
-        items = [get_item(session, item_id) for item_id in dict.fromkeys(ids)]
-        for item in items:
-            action(item)
+def _change(ids: list[int], action: Change, verb: str, db: Path | None, json: bool) -> None:
+    with open_database(db) as database:
+        items, _ = change_items(database, ids, action)
     for item in items:
         _tell(item, verb, json)
 

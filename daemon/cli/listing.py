@@ -13,6 +13,7 @@ from daemon.dates import parse_day, today
 from daemon.health import current_health
 from daemon.item_json import item_json
 from store.items import ItemFilter, count_items, find_items
+from store.ledger import known_accounts
 from store.models import SHOWN
 
 
@@ -41,7 +42,8 @@ def list_items(
         text=" ".join([*(words or ()), text or ""]).strip() or None,
     )
     with open_database(db) as database, database.read() as session:
-        for health in current_health(database):
+        healths = current_health(database)
+        for health in healths:
             if health.warning:
                 complain(health.warning)
         if json:
@@ -51,6 +53,8 @@ def list_items(
         from daemon.cli.table import print_lists
 
         if not print_lists(session, where, page):
-            note("Nothing here.")
+            note("Nothing here." if page == 1 else f"There is no page {page}.")
+            if not (any(health.ok_at for health in healths) or known_accounts(session)):
+                note(f"No mail has been read into {database.path} yet. See `smart-todo status`.")
         if where.statuses is SHOWN and (unsure := count_items(session, replace(where, statuses=["unsure"]))):
             note(f"{plural(unsure, 'unsure item')} hidden: see `smart-todo list --status unsure`.")

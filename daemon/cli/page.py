@@ -23,7 +23,7 @@ def open_page(print_address: PrintOption = False, config: ConfigOption = None, d
     """Open the review page. When no daemon is running, serve it until Ctrl-C."""
     from daemon.config import load_config
     from daemon.web.launcher import find_launcher
-    from daemon.web.server import start_page
+    from daemon.web.server import Page
 
     settings = load_config(config)
     with open_database(db) as database:
@@ -32,7 +32,7 @@ def open_page(print_address: PrintOption = False, config: ConfigOption = None, d
             return
         for stop in (signal.SIGTERM, signal.SIGHUP):
             signal.signal(stop, signal.default_int_handler)
-        with closing(start_page(settings, database)) as page, suppress(KeyboardInterrupt):
+        with closing(Page(settings, database)) as page, suppress(KeyboardInterrupt):
             note("No daemon is running, so this command serves the page. Press Ctrl-C to stop.")
             _show(page.launcher, print_address)
             threading.Event().wait()

@@ -17,6 +17,7 @@ from daemon.dates import describe_due, describe_sent, today
 from daemon.item_json import item_json
 from daemon.paths import expanded
 from daemon.private_files import write_private
+from daemon.views import wakes_label
 from store.items import get_item
 from store.models import Contact, Evidence, Item
 
@@ -83,7 +84,7 @@ def _about(item: Item, on: date) -> list[tuple[str, str | None]]:
         item.status,
         item.dismiss_reason,
         item.looks_done and "looks done",
-        item.snoozed_until and item.snoozed_until > on and f"snoozed until {item.snoozed_until}",
+        wakes_label(item, on) and f"snoozed until {item.snoozed_until}",
         item.stranger and "from someone you have never written to",
     ]
     due = [item.due and describe_due(item.due, on), item.due_text and f'("{item.due_text}")']

@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 
 from daemon.cli.output import safe
 from daemon.dates import describe_due, today
+from daemon.views import urgency, wakes_label
 from nlp.people import first_names
 from nlp.types import Person
 from store.items import ItemFilter, count_items, find_items
@@ -20,6 +21,7 @@ from store.models import OPEN, Item, ListName
 
 PAGE = 25  # rows of each list
 HEADINGS: dict[ListName, str] = {"mine": "Mine", "waiting": "Waiting on"}
+_DUE_STYLES = {"overdue": "red", "today": "yellow", None: ""}
 
 
 def print_lists(session: Session, where: ItemFilter, page: int = 1) -> bool:
@@ -65,9 +67,7 @@ def who_cell(item: Item) -> Text:
 def due_cell(item: Item, day: date) -> Text:
     if not item.due:
         return Text(safe(f"“{item.due_text}”" if item.due_text else ""), "dim")  # Its "tomorrow" is not ours.
-    pressing = item.status in OPEN and not item.looks_done and item.due[:10] <= day.isoformat()
-    style = "" if not pressing else "yellow" if item.due[:10] == day.isoformat() else "red"
-    return Text(describe_due(item.due, day), style)
+    return Text(describe_due(item.due, day), "" if item.looks_done else _DUE_STYLES[urgency(item, day)])
 
 
 def notes_cell(item: Item, day: date) -> Text:
@@ -75,10 +75,10 @@ def notes_cell(item: Item, day: date) -> Text:
     if item.status in OPEN:
         if item.looks_done:
             notes.append(Text("looks done", "green"))
-        elif item.due and item.due[:10] < day.isoformat():
+        elif urgency(item, day) == "overdue":
             notes.append(Text("overdue", "red"))
         if item.stranger:
             notes.append(Text("stranger", "yellow"))
-        if item.snoozed_until and item.snoozed_until > day:
-            notes.append(Text(f"snoozed until {describe_due(item.snoozed_until.isoformat(), day)}"))
+        if wakes := wakes_label(item, day):
+            notes.append(Text(f"snoozed until {wakes}"))
     return Text(", ").join(notes)

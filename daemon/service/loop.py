@@ -13,7 +13,7 @@ from daemon.config import Config
 from daemon.service.instance import POLL_NOW
 from daemon.service.news import News
 from daemon.service.schedule import Schedule
-from daemon.web.server import start_page
+from daemon.web.server import Page
 from store.database import Database
 from store.errors import StoreError
 from store.health import Target
@@ -39,7 +39,7 @@ def serve(targets: list[Target], config: Config, database: Database, signals: Si
     watchdog = int(os.environ.get("WATCHDOG_USEC", 0)) / 1e6
     tick = min(TICK_SECONDS, config.poll_minutes * 60, watchdog / 3 or TICK_SECONDS)
     with ExitStack() as stack:
-        stack.callback(start_page(config, database).close)
+        stack.callback(Page(config, database).close)
         clock, changed = _clock_offset(), _last_change(database)
         schedule.start()
         stack.callback(schedule.stop)

@@ -6,13 +6,13 @@ transaction is open during a request.
 """
 
 from dataclasses import dataclass
-from datetime import datetime
 from secrets import token_hex
 from typing import Any
 
 from sqlalchemy.orm import Session
 
 from daemon.config import TaskListSettings
+from daemon.dates import today
 from daemon.errors import PassingError, UserError
 from daemon.sync.contract import Changes, Conflict, ListGone, Refused, Remote, TaskLists
 from daemon.sync.source import source_of
@@ -146,12 +146,11 @@ class ListSync:
         return local != Task.load(link.seen) if link.ref else local.state == "open"
 
     def _pending(self) -> list[int]:
-        today = datetime.now().astimezone().date()
         with self.database.read() as session:
             links = task_lists.links(session, self.name)
             changed = [link.item_id for link in links if self._differs(link) or (link.ref and link.sending)]
             return changed + task_lists.unsent_ids(
-                session, self.name, self.which, today, self.settings.only_accepted, self.settings.accounts
+                session, self.name, self.which, today(), self.settings.only_accepted, self.settings.accounts
             )
 
     def _push(self, address: str, item_id: int) -> None:

@@ -31,10 +31,10 @@ def new_vtodo(uid: str, task: Task, source: Source, stamp: datetime) -> Todo:
     return todo
 
 
-def calendar_of(*todos: Todo) -> Calendar:
+def calendar_of(*entries: Component) -> Calendar:
     calendar = Calendar()
     _set(calendar, version="2.0", prodid="-//smart-todo//EN")
-    calendar.subcomponents.extend(todos)
+    calendar.subcomponents.extend(entries)
     return calendar
 
 

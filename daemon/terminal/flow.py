@@ -11,13 +11,14 @@ from daemon.cli.output import safe
 from daemon.cli.show import show
 from daemon.dates import parse_due, parse_later_day
 from daemon.errors import UserError
+from daemon.reviewing import Change, not_a_task, wake
 from daemon.terminal.keyboard import Keyboard
 from daemon.terminal.screen import draw
 from daemon.terminal.state import Review
 from nlp.types import ModelError
 from store import decisions
 from store.errors import StoreError
-from store.models import CLOSED, OPEN, Item, Status
+from store.models import CLOSED, OPEN, Status
 
 _RESIZE_SECONDS = 0.3
 
@@ -26,7 +27,6 @@ class Flow:
     def __init__(self, review: Review, config: Path | None) -> None:
         self._review, self._config = review, config
         self._console, self._keyboard = Console(highlight=False), Keyboard()
-        not_a_task = partial(decisions.dismiss, reason=decisions.NOT_A_TASK)
         self._keys: dict[str, tuple[str, Callable[[], object]]] = {
             "j": ("Next item (or ↓)", lambda: review.move(1)),
             "k": ("Previous item (or ↑)", lambda: review.move(-1)),
@@ -36,7 +36,7 @@ class Flow:
             "x": ("Dismiss", lambda: self._decide(OPEN, "Dismissed", decisions.dismiss)),
             "t": ("Not a task: suggest fewer like it", lambda: self._decide(OPEN, "Not a task:", not_a_task)),
             "s": ("Snooze", self._snooze),
-            "w": ("Wake", lambda: self._decide(OPEN, "Woke", partial(decisions.snooze, until=None))),
+            "w": ("Wake", lambda: self._decide(OPEN, "Woke", wake)),
             "r": ("Reopen", lambda: self._decide(CLOSED, "Reopened", decisions.reopen)),
             "e": ("Edit the title and due date", self._edit),
             "u": ("Undo", review.undo),
@@ -75,7 +75,7 @@ class Flow:
         elif key in self._keys:
             self._keys[key][1]()
 
-    def _decide(self, fits: tuple[Status, ...], past: str, change: Callable[[Item], None]) -> None:
+    def _decide(self, fits: tuple[Status, ...], past: str, change: Change) -> None:
         if items := [item for item in self._review.targets if item.status in fits]:
             self._review.decide(items, change, past)
 

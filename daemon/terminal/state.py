@@ -1,17 +1,16 @@
 """Where a review stands, and the steps that can be taken back."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from daemon.cli.output import plural
 from daemon.dates import today
 from daemon.health import current_health
+from daemon.reviewing import Change, add_item, change_items
 from daemon.views import search_view, views
 from store import decisions
 from store.database import Database
-from store.items import get_item
 from store.models import Item
-from store.undo import Step, recording, undo
+from store.undo import Step, undo
 
 _PAGE = 100  # items of each section that are loaded at a time
 
@@ -63,19 +62,14 @@ class Review:
             self.load()
         self.position = max(0, min(self.position + by, len(self.items) - 1))
 
-    def decide(self, targets: list[Item], change: Callable[[Item], None], past: str) -> None:
-        with self.database.write() as session:
-            items = [get_item(session, target.id) for target in targets]
-            with recording(items) as step:
-                for item in items:
-                    change(item)
+    def decide(self, targets: list[Item], change: Change, past: str) -> None:
+        items, step = change_items(self.database, [target.id for target in targets], change)
         self.picked = set()
         self._took(step, f"{past} {plural(len(items), 'item') if len(items) > 1 else f'“{items[0].title}”'}")
 
     def add(self, fields: decisions.Changes) -> None:
-        with self.database.write() as session:
-            item = decisions.add(session, **fields)
-        self._took(Step(added=item.id), f"Added “{item.title}”")
+        item, step = add_item(self.database, fields)
+        self._took(step, f"Added “{item.title}”")
 
     def undo(self) -> None:
         if not self._steps:

@@ -1,7 +1,6 @@
 """The routes that change items. Each answers with a step that the page can ask to undo."""
 
 from collections import deque
-from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
 from uuid import uuid4
@@ -12,23 +11,23 @@ from pydantic import AfterValidator, BaseModel, Field
 from daemon.cli.options import check_agent
 from daemon.config import Config
 from daemon.dates import parse_due, parse_later_day, today
+from daemon.reviewing import Change, add_item, change_items, not_a_task, wake
 from daemon.typed import interpret_typed
 from daemon.web import present
 from daemon.worker import Worker
 from store import decisions
 from store.database import Database
-from store.items import get_item
-from store.models import Item, ListName
-from store.undo import Step, recording, undo
+from store.models import ListName
+from store.undo import Step, undo
 
 KEPT_STEPS = 200
-PLAIN: dict[str, Callable[[Item], None]] = {
+PLAIN: dict[str, Change] = {
     "accept": decisions.accept,
     "done": decisions.done,
     "reopen": decisions.reopen,
     "dismiss": decisions.dismiss,
-    "not-a-task": partial(decisions.dismiss, reason=decisions.NOT_A_TASK),
-    "wake": partial(decisions.snooze, until=None),
+    "not-a-task": not_a_task,
+    "wake": wake,
 }
 
 
@@ -61,22 +60,15 @@ def change_routes(config: Config, database: Database) -> Blueprint:
 
     @routes.post("/decisions/<name>")
     def decide(name: str) -> dict[str, Any]:
-        """All of the items change, or none does."""
         decision = Decision.model_validate_json(request.data)
-        change = _change(name, decision, config.date_order)
-        with database.write() as session:
-            items = [get_item(session, item_id) for item_id in decision.ids]
-            with recording(items) as step:
-                for item in items:
-                    change(item)
+        _, step = change_items(database, decision.ids, _change(name, decision, config.date_order))
         return keep(step)
 
     @routes.post("/items")
     def add() -> dict[str, Any]:
         fields = interpret_typed(Typed.model_validate_json(request.data).text, worker, config.date_order)
-        with database.write() as session:
-            item = decisions.add(session, **fields)
-        return keep(Step(added=item.id)) | {"item": present.row(item, today())}
+        item, step = add_item(database, fields)
+        return keep(step) | {"item": present.row(item, today())}
 
     @routes.post("/undo")
     def take_back() -> dict[str, Any]:
@@ -89,7 +81,7 @@ def change_routes(config: Config, database: Database) -> Blueprint:
     return routes
 
 
-def _change(name: str, decision: Decision, date_order: str | None) -> Callable[[Item], None]:
+def _change(name: str, decision: Decision, date_order: str | None) -> Change:
     if name == "snooze":
         return partial(decisions.snooze, until=parse_later_day(decision.until, date_order))
     if name == "edit":

@@ -11,19 +11,18 @@ from daemon.actions.table import action_json, prepare_actions
 from daemon.dates import describe_due, describe_sent
 from daemon.health import Health
 from daemon.item_json import item_json
+from daemon.views import urgency, wakes_label
 from daemon.web.highlights import highlight, squeeze
 from store.models import OPEN, Evidence, Item, StoredMessage
 
 
 def row(item: Item, on: date) -> dict[str, Any]:
-    wakes = item.snoozed_until if item.snoozed_until and item.snoozed_until > on else None
-    due_day = item.due[:10] if item.due and item.status in OPEN else None
     return item_json(item) | {
         "open": item.status in OPEN,
         "due_label": item.due and describe_due(item.due, on),
-        "overdue": bool(due_day and due_day < on.isoformat()),
-        "due_today": due_day == on.isoformat(),
-        "wakes_label": wakes and describe_due(wakes.isoformat(), on),
+        "overdue": urgency(item, on) == "overdue",
+        "due_today": urgency(item, on) == "today",
+        "wakes_label": wakes_label(item, on),
         "age_days": max(0, (on - item.mentioned_at.astimezone().date()).days),
     }
 

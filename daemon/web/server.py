@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 class Page:
-    """A running review page. Its token is made here, and is worthless once it stops."""
+    """A review page, served until `close()`. Its token is made here, and is worthless once it stops."""
 
     def __init__(self, config: Config, database: Database) -> None:
         self._config, self._database = config, database
@@ -59,11 +59,6 @@ class Page:
         from daemon.web.app import create_app
 
         return create_app(self._config, self._database, self._token, self.port)
-
-
-def start_page(config: Config, database: Database) -> Page:
-    """Serve the page until `close()` is called on the result."""
-    return Page(config, database)
 
 
 def _listen(port: int) -> socket.socket:
