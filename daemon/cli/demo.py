@@ -1,6 +1,8 @@
 """The `demo` command."""
 
 import shlex
+import shutil
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,7 +14,7 @@ from daemon.cli.scan import summarise
 from daemon.dates import today
 from daemon.errors import UserError
 from store.items import ItemFilter, count_items
-from store.ledger import known_accounts
+from store.ledger import by_message_id, known_accounts
 
 ACCOUNT = "demo"
 
@@ -34,14 +36,19 @@ def demo(config: ConfigOption = None, db: DbOption = None, json: JsonOption = Fa
     summarise(report)
     note("")
     list_items(config=config, db=path, json=json)
-    note(f"Next, add --db {shlex.quote(str(path))} to `smart-todo open`, `show 1` or `list --all`.")
-    note("For your own mail, run `smart-todo init`.")
+    program = "smart-todo" if shutil.which("smart-todo") else shlex.quote(sys.argv[0])  # as after `make demo`
+    note(f"Next, try `{program} open --db {shlex.quote(str(path))}`, or `review` or `show 1` in place of `open`.")
+    note(f"For your own mail, run `{program} init`.")
 
 
 def _start_afresh(path: Path) -> None:
+    from daemon.demo import FIRST_MESSAGE_ID
+
     with open_database(path) as database, database.read() as session:
         accounts = known_accounts(session)
-        if accounts != [ACCOUNT] and (accounts or count_items(session, ItemFilter(statuses=()))):
+        # The name alone proves nothing, as an account of the user's may have it too.
+        is_sample = accounts == [ACCOUNT] and by_message_id(session, FIRST_MESSAGE_ID, 1)
+        if not is_sample and (accounts or count_items(session, ItemFilter(statuses=()))):
             raise UserError(f"{path} holds your own mail or to-dos. Name a new file with --db, or leave it out")
     for suffix in ("", "-wal", "-shm"):
         Path(f"{database.path}{suffix}").unlink(missing_ok=True)

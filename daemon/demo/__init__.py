@@ -9,6 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 
 OWNER = "sam@larkandloaf.example"
+FIRST_MESSAGE_ID = "receipts-1@demo.example"
 
 
 def write_mailbox(folder: Path, today: date) -> None:
