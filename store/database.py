@@ -16,6 +16,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from store.errors import StoreError
+from store.models import due_day
 
 BUSY_SECONDS = 30
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -95,6 +96,7 @@ class Database:
         connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")
         connection.create_function("fold", 1, fold, deterministic=True)
+        connection.create_function("due_day", 1, lambda due: due_day(due).isoformat())
         return connection
 
     @contextmanager

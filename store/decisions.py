@@ -3,13 +3,14 @@
 Each records the fields that it set in `Item.touched`, and mail never changes those again.
 """
 
-from datetime import date
+from datetime import date, datetime
 from typing import TypedDict, Unpack
 
-from sqlalchemy.orm import Session
+from sqlalchemy import select
+from sqlalchemy.orm import Session, object_session
 
 from store.errors import StoreError
-from store.models import OPEN, Item, ListName, Span, Status
+from store.models import OPEN, Item, ListName, Span, Status, now
 
 NOT_A_TASK = "not a task"
 MAX_TITLE = 1000
@@ -34,11 +35,15 @@ def reopen(item: Item) -> None:
 
 
 def done(item: Item) -> None:
+    if item.status != "done" and not _has_successor(item):
+        item.done_at = max([now(), *_mention_times(item)])  # A sender's clock may be fast.
     _decide(item, "done")
     item.snoozed_until = None
 
 
 def dismiss(item: Item, reason: str | None = None) -> None:
+    if not _has_successor(item):
+        item.done_at = None
     _decide(item, "dismissed", reason)
     item.snoozed_until = None
 
@@ -77,6 +82,19 @@ def clean_title(text: str) -> str:
     if not 0 < len(title) <= MAX_TITLE:
         raise StoreError(f"a title needs between 1 and {MAX_TITLE:,} characters")
     return title
+
+
+def _mention_times(item: Item) -> list[datetime]:
+    return [row.message.sent_at for row in item.evidence if row.role == "mention"]
+
+
+def _has_successor(item: Item) -> bool:
+    """Whether a newer item may have taken over since this one was done. Only `done_at` keeps the two apart."""
+    session = object_session(item)
+    if not (session and item.thread_id and item.done_at) or any(sent > item.done_at for sent in _mention_times(item)):
+        return False
+    newer = select(Item.id).where(Item.thread_id == item.thread_id, Item.mentioned_at > item.done_at)
+    return session.scalar(newer) is not None
 
 
 def _decide(item: Item, status: Status, reason: str | None = None) -> None:

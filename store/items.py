@@ -1,13 +1,14 @@
 """Finding items."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from heapq import merge
 from itertools import islice, product
 from typing import Any, Literal, get_args
 
-from sqlalchemy import ColumnElement, Select, column, exists, func, or_, select, table
+from sqlalchemy import ColumnElement, LargeBinary, Select, case, cast, column, exists, func, or_, select, table
 from sqlalchemy.orm import Session, selectinload
 
 from store.database import fold
@@ -20,7 +21,8 @@ Order = Literal["due", "newest", "oldest", "changed"]
 MAX_WORDS = 32  # of a search
 _COUNTS = table("item_counts", column("status"), column("list"), column("total"))
 _WORDS = table("item_words", column("rowid"), column("words"))
-_BATCH = 500
+BATCH = 500
+_ZONE_SPREAD = timedelta(days=2)  # the most by which one moment's day differs between two time zones
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +31,7 @@ class ItemFilter:
     list: ListName | None = None
     awake_on: date | None = None  # hides what is snoozed past this day
     person: str | None = None  # part of a name or an address
-    due_from: date | None = None
+    due_from: date | None = None  # both by `due_day`
     due_by: date | None = None
     agent: str | None = None
     text: str | None = None  # each word starts a word of the title, sentence, subject or people, in any case or accent
@@ -70,7 +72,7 @@ def find_items(
     runs = [session.execute(query.where(shelf)).all() for shelf in ([_on_shelves(where)] if where.text else shelves)]
     ids = (row[-1] for row in islice(merge(*runs, key=tuple, reverse=backwards), offset, end))
     load = select(Item).options(selectinload(Item.evidence)) if evidence else select(Item)
-    while batch := list(islice(ids, _BATCH)):
+    while batch := list(islice(ids, BATCH)):
         items = {item.id: item for item in session.scalars(load.where(Item.id.in_(batch)))}
         yield from (items[item_id] for item_id in batch)
 
@@ -96,6 +98,10 @@ def conversation(session: Session, item: Item, limit: int = 200) -> list[StoredM
     return sorted(messages, key=lambda message: (message.sent_at, message.id))
 
 
+def matching(query: Select[Any], where: ItemFilter) -> Select[Any]:
+    return _filtered(query.where(_on_shelves(where)), where)
+
+
 def _on_shelves(where: ItemFilter) -> ColumnElement[bool]:
     statuses, names = zip(*where.shelves(), strict=True)
     # A search must go by its matches, and the planner can use no index for an expression.
@@ -113,11 +119,9 @@ def _filtered(query: Select[Any], where: ItemFilter) -> Select[Any]:
 def _conditions(where: ItemFilter) -> list[ColumnElement[bool]]:
     conditions: list[ColumnElement[bool]] = []
     if where.awake_on:
-        conditions.append(or_(Item.snoozed_until.is_(None), Item.snoozed_until <= where.awake_on))
-    if where.due_from:
-        conditions += [Item.due_order >= where.due_from.isoformat(), Item.due_order < "never"]
-    if where.due_by:
-        conditions.append(Item.due_order < f"{where.due_by.isoformat()}U")  # After any "T" and time of that day.
+        conditions.append(awake(where.awake_on))
+    if where.due_from or where.due_by:
+        conditions.append(due_between(where.due_from or date.min, where.due_by or date.max))
     if where.agent:
         conditions.append(Item.agent == where.agent)
     if where.person:
@@ -125,10 +129,25 @@ def _conditions(where: ItemFilter) -> list[ColumnElement[bool]]:
     return conditions
 
 
+def awake(on: date) -> ColumnElement[bool]:
+    return or_(Item.snoozed_until.is_(None), Item.snoozed_until <= on)
+
+
+def due_between(first: date, last: date) -> ColumnElement[bool]:
+    """The index goes by the sender's day, so it only narrows the search for the user's."""
+    low, high = max(first, date.min + _ZONE_SPREAD) - _ZONE_SPREAD, min(last, date.max - _ZONE_SPREAD) + _ZONE_SPREAD
+    near = Item.due_order.between(low.isoformat(), f"{high.isoformat()}U")  # "U" is after any "T" and time.
+    day = case((func.instr(Item.due_order, "T") > 0, func.due_day(Item.due_order)), else_=Item.due_order)
+    return near & day.between(first.isoformat(), last.isoformat())
+
+
 def holds(field: Any, text: str) -> ColumnElement[bool]:
     return func.instr(func.fold(field), fold(text)) > 0
 
 
 def _among_people(text: str) -> ColumnElement[bool]:
+    # SQLite by itself rules out nearly all that is plain ASCII, which spares taking the JSON apart and folding it.
+    accented = func.length(Item.people) < func.length(cast(Item.people, LargeBinary))
+    likely = func.instr(func.lower(Item.people), json.dumps(fold(text))[1:-1]) > 0
     parts = func.json_tree(Item.people).table_valued("atom")
-    return exists().select_from(parts).where(parts.c.atom.is_not(None), holds(parts.c.atom, text))
+    return (likely | accented) & exists().select_from(parts).where(parts.c.atom.is_not(None), holds(parts.c.atom, text))

@@ -4,8 +4,8 @@ from datetime import UTC, date, datetime
 from typing import Any, ClassVar, Literal, TypedDict
 from uuid import uuid4
 
-from sqlalchemy import JSON, Computed, DateTime, Dialect, ForeignKey, String, TypeDecorator
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+from sqlalchemy import JSON, Computed, DateTime, Dialect, ForeignKey, String, TypeDecorator, select
+from sqlalchemy.orm import DeclarativeBase, Mapped, column_property, mapped_column, relationship
 
 ListName = Literal["mine", "waiting"]
 Status = Literal["unsure", "suggested", "accepted", "done", "dismissed", "withdrawn", "expired"]
@@ -29,6 +29,17 @@ class Span(TypedDict):
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def local_due(due: str) -> datetime:
+    """A time of day is moved into the user's own zone. A bare day is the same everywhere, and gives its midnight."""
+    moment = datetime.fromisoformat(due)
+    # In the very first and last years, it might not exist in another zone.
+    return moment.astimezone() if moment.tzinfo and 1 < moment.year < 9999 else moment
+
+
+def due_day(due: str) -> date:
+    return local_due(due).date()
 
 
 class Moment(TypeDecorator[datetime]):
@@ -85,6 +96,7 @@ class StoredMessage(Base):
     reading: Mapped[dict[str, Any] | None]  # what the models said
 
     locations: Mapped[list["Location"]] = relationship(cascade="all, delete-orphan", passive_deletes=True)
+    evidence: Mapped[list["Evidence"]] = relationship(viewonly=True)
 
     @property
     def undated(self) -> bool:
@@ -120,6 +132,7 @@ class Item(Base):
     status: Mapped[Status] = mapped_column(String)
     dismiss_reason: Mapped[str | None]
     snoozed_until: Mapped[date | None]
+    done_at: Mapped[datetime | None]  # while it is closed, mail from after this moment can start the same work anew
     looks_done: Mapped[bool] = mapped_column(default=False)
     due: Mapped[str | None]  # an ISO day, or a date and time with an offset
     due_text: Mapped[str | None]
@@ -161,5 +174,8 @@ class Evidence(Base):
     kind: Mapped[str | None]  # of a mention
     sentence: Mapped[str | None]
     helpful: Mapped[list[str]] = mapped_column(default=list)
+    done_at: Mapped[datetime | None] = column_property(
+        select(Item.done_at).where(Item.id == item_id, Item.status.in_(CLOSED)).scalar_subquery(), deferred=True
+    )
 
     message: Mapped[StoredMessage] = relationship(lazy="joined")

@@ -3,16 +3,16 @@
 from datetime import date
 from typing import get_args
 
-from sqlalchemy import or_, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from store.items import awake
 from store.models import OPEN, SHOWN, Item, ListName
 
 
 def undated_items(session: Session, awake_on: date, limit: int) -> list[Item]:
     """What the user owes with no due date, newest first."""
-    awake = or_(Item.snoozed_until.is_(None), Item.snoozed_until <= awake_on)
-    ids = select(Item.id).where(Item.status.in_(SHOWN), Item.list == "mine", Item.due_order == "never", awake)
+    ids = select(Item.id).where(Item.status.in_(SHOWN), Item.list == "mine", Item.due_order == "never", awake(awake_on))
     newest = Item.id.desc()
     return list(session.scalars(select(Item).where(Item.id.in_(ids.order_by(newest).limit(limit))).order_by(newest)))
 

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import ForeignKey, delete, exists, func, or_, select, update
 from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
 
+from store.items import due_between
 from store.models import SHOWN, Base, Item, ListName
 
 
@@ -82,7 +83,7 @@ def unsent_ids(
     query = select(Item.id).where(
         Item.status.in_(["accepted"] if only_accepted else SHOWN),
         Item.list == which,
-        or_(~Item.first_import, Item.status == "accepted", Item.synced, Item.due >= today.isoformat()),
+        or_(~Item.first_import, Item.status == "accepted", Item.synced, due_between(today, date.max)),
         ~exists().where(Link.list_name == name, Link.item_id == Item.id),
     )
     if accounts is not None:

@@ -68,7 +68,8 @@ def thread_messages(session: Session, thread_ids: Collection[int], limit: int) -
     latest_first = (StoredMessage.sent_at.desc(), StoredMessage.fingerprint)
     place = func.row_number().over(partition_by=StoredMessage.thread_id, order_by=latest_first).label("place")
     ranked = select(StoredMessage.id, place).where(_readable(thread_ids)).subquery()
-    query = select(StoredMessage).options(selectinload(StoredMessage.locations))
+    evidence = selectinload(StoredMessage.evidence).undefer(Evidence.done_at).lazyload(Evidence.message)
+    query = select(StoredMessage).options(selectinload(StoredMessage.locations), evidence)
     found: dict[int, list[StoredMessage]] = {thread_id: [] for thread_id in thread_ids}
     for message in session.scalars(
         query.where(StoredMessage.id.in_(select(ranked.c.id).where(ranked.c.place <= limit)))

@@ -11,7 +11,7 @@ from store import decisions
 from store.errors import StoreError
 from store.models import Item
 
-_FIELDS = ("status", "dismiss_reason", "snoozed_until", *decisions.Changes.__annotations__)
+_FIELDS = ("status", "dismiss_reason", "snoozed_until", "done_at", *decisions.Changes.__annotations__)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 
@@ -13,8 +13,12 @@ from store.database import Database
 from store.errors import StoreError
 from store.health import Target, record_fault
 from store.items import ItemFilter, count_items, find_items, get_item
-from store.models import Item
+from store.models import Item, due_day
+from store.task_lists import unsent_ids
+from tests import task_lists
 from tests.builders import store_item
+
+live_in = task_lists.live_in
 
 JOSE = [{"name": "José Ñúñez", "address": "jn@example.com"}]
 
@@ -115,7 +119,38 @@ def test_list_filters(cli, database, options, ids):
     store_item(database, list="waiting", people=JOSE)
     store_item(database, agent="call", due="2027-03-04T23:00:00-08:00")
     store_item(database, status="unsure")
-    assert [item["id"] for item in cli.json("list", *options)] == ids
+    assert [item["id"] for item in cli.json("list", *options, env={"TZ": "PST8"})] == ids
+
+
+@pytest.mark.parametrize(
+    ("name", "due", "day"),
+    [
+        ("CET-1", "2027-03-04T17:00:00-08:00", "2027-03-05"),
+        ("PST8", "2027-03-04T08:00:00+09:00", "2027-03-03"),
+        ("KIR-14", "2027-03-04T23:30:00-12:00", "2027-03-06"),
+        ("PST8", "2027-03-04", "2027-03-04"),
+    ],
+)
+def test_a_deadline_with_a_time_falls_on_the_users_own_day(database, live_in, name, due, day):
+    live_in(name)
+    store_item(database, due=due, first_import=True), store_item(database, first_import=True)
+    day = date.fromisoformat(day)
+    assert due_day(due) == day
+    with database.read() as session:
+        for on, expected in ((day - timedelta(1), [0, 1, 1]), (day, [1, 1, 1]), (day + timedelta(1), [1, 0, 0])):
+            counts = [count_items(session, where) for where in (ItemFilter(due_by=on), ItemFilter(due_from=on))]
+            assert [*counts, len(unsent_ids(session, "caldav/mine", "mine", on, False, None))] == expected
+        assert count_items(session, ItemFilter(due_from=date.min, due_by=date.max)) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"), [("NUNEZ", [1]), ("ölaf", [2]), ('"o" b\\', [2]), ("@EXAMPLE", [1, 2]), ("name", []), ("李", [])]
+)
+def test_a_person_is_found_by_any_part_of_a_name_or_address(database, text, ids):
+    store_item(database, people=JOSE)
+    store_item(database, people=[{"name": 'Olaf "O" B\\c', "address": "ob@example.com"}])
+    with database.read() as session:
+        assert [item.id for item in find_items(session, ItemFilter(person=text))] == ids
 
 
 def test_a_search_follows_edits_and_covers_a_database_from_before_its_index(cli, database):
@@ -124,6 +159,7 @@ def test_a_search_follows_edits_and_covers_a_database_from_before_its_index(cli,
         *(f"DROP TRIGGER index_{change}_item" for change in ("new", "changed", "deleted")),
         "DROP TABLE item_words",
         "ALTER TABLE items DROP COLUMN words",
+        "ALTER TABLE items DROP COLUMN done_at",
         "UPDATE alembic_version SET version_num = '0004'",
     ):
         sql(database.path, statement)

@@ -1,6 +1,6 @@
 """From the messages of a thread, in order, to its obligations. A pure function: no store, models or clock."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
@@ -28,6 +28,8 @@ class Note:
     mine: bool
     reading: Reading
     has_text: bool = True  # without it, the models cannot be asked anything more
+    # When the user finished the items that its mentions belong to, by the mention's kind and sentence.
+    done: Mapping[tuple[str | None, str | None], datetime] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +87,9 @@ def reconcile(notes: Sequence[Note]) -> Outcome:
                 break
             outcome.unjudged.add(note.key)
         verdicts = {obligation: known[key] for obligation, key in keyed if key in known}
+        for finished in [o for o, verdict in verdicts.items() if _starts_anew(note, o, verdict)]:
+            del verdicts[finished]
+            followed.remove(finished)
         fresh = [task for task in note.reading.tasks if not _restates(note, task, verdicts)]
         if unwritten := [(note, task) for task in fresh if not task.description]:
             if note.has_text:
@@ -102,6 +107,16 @@ def reconcile(notes: Sequence[Note]) -> Outcome:
 
 def _settled(obligation: Obligation, note: Note) -> bool:
     return obligation.looks_done and note.sent_at - obligation.events[-1].note.sent_at > SETTLED_AFTER
+
+
+def _starts_anew(note: Note, obligation: Obligation, verdict: Verdict) -> bool:
+    """Whether the note asks for or promises the work again, and was written after the user marked it done."""
+    moments = [event.note.done.get((event.kind, event.sentence)) for event in obligation.events]
+    done_at = max(filter(None, moments), default=None)
+    if not done_at or note.sent_at <= done_at or note.reading.undated or verdict.effect in ("delivered", "handed"):
+        return False
+    sure = [task for task in note.reading.tasks if task.finding.confidence >= SUGGEST_THRESHOLD]
+    return any(_mentioned(task, {obligation: verdict}) for task in sure)
 
 
 def _started(note: Note, tasks: Sequence[Task]) -> list[Obligation]:
@@ -138,12 +153,16 @@ def _start(note: Note, task: Task, description: Description) -> Obligation:
     )
 
 
+def _mentioned(task: Task, verdicts: Mapping[Obligation, Verdict]) -> list[Obligation]:
+    """The obligations that the task mentions again, the likeliest first."""
+    chances = {o: verdict.same_work.get(task.finding.sentence, 0) for o, verdict in verdicts.items()}
+    matches = [o for o in sorted(chances, key=lambda o: -chances[o]) if chances[o] >= SAME_WORK and _same_side(o, task)]
+    return matches or [o for o in verdicts if _same_title(o, task) and _same_side(o, task)]
+
+
 def _restates(note: Note, task: Task, verdicts: dict[Obligation, Verdict]) -> bool:
     """Add the task to each obligation that it mentions again, and say whether there was one."""
-    finding = task.finding
-    chances = {obligation: verdict.same_work.get(finding.sentence, 0) for obligation, verdict in verdicts.items()}
-    matches = [o for o in sorted(chances, key=lambda o: -chances[o]) if chances[o] >= SAME_WORK and _same_side(o, task)]
-    matches = matches or [o for o in verdicts if _same_title(o, task) and _same_side(o, task)]
+    finding, matches = task.finding, _mentioned(task, verdicts)
     for obligation in matches:
         obligation.events.append(Event(note, "mention", finding.kind, finding.sentence))
         obligation.confidence = max(obligation.confidence, finding.confidence)

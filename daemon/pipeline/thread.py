@@ -49,10 +49,9 @@ class Entry:
         assert self.reading
         row = self.row
         has_text = self.text is not None or not self.sought
-        sender = Person(**row.sender)
-        return Note(
-            row.id, row.sent_at, sender, persons(row.to + row.cc), tuple(row.me), row.mine, self.reading, has_text
-        )
+        sender, recipients = Person(**row.sender), persons(row.to + row.cc)
+        done = {(one.kind, one.sentence): one.done_at for one in row.evidence if one.role == "mention" and one.done_at}
+        return Note(row.id, row.sent_at, sender, recipients, tuple(row.me), row.mine, self.reading, has_text, done)
 
 
 @dataclass(slots=True)
