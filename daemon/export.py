@@ -39,13 +39,17 @@ def as_csv(items: Iterable[Item]) -> str:
 
 
 def _cell(value: object) -> object:
-    return _FORMULA.sub(r"\1'", safe(value)) if isinstance(value, str) else value
+    if not isinstance(value, str) or (value[:1].isalnum() and value.isprintable() and ";" not in value):
+        return value  # Nearly every cell, and the patterns would take a third of the export's time.
+    return _FORMULA.sub(r"\1'", safe(value))
 
 
 def as_ics(items: Iterable[Item]) -> str:
     from daemon.sync.vtodo import calendar_of, ics_text, item_vtodo
 
-    return ics_text(calendar_of(*map(item_vtodo, items)))
+    # One task at a time, since a whole calendar of objects takes many times the memory of its text.
+    start, end, line_end = ics_text(calendar_of()).rpartition("END:VCALENDAR")
+    return "".join([start, *(ics_text(item_vtodo(item)) for item in items), end, line_end])
 
 
 FORMATS: dict[str, Callable[[Iterable[Item]], str]] = {

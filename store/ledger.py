@@ -79,8 +79,10 @@ def known_accounts(session: Session) -> list[str]:
     return list(session.scalars(select(Location.account).distinct()))
 
 
-def known_folders(session: Session, account: str) -> list[str]:
-    return list(session.scalars(select(Location.folder).where(Location.account == account).distinct()))
+def known_folders(session: Session, account: str | None = None) -> list[str]:
+    """Of that account, or of all."""
+    query = select(Location.folder).distinct()
+    return list(session.scalars(query if account is None else query.where(Location.account == account)))
 
 
 def by_fingerprint(session: Session, fingerprints: Collection[str]) -> dict[str, StoredMessage]:

@@ -8,6 +8,7 @@ from datetime import timedelta
 import pytest
 from icalendar import Calendar
 
+from daemon.item_json import item_json
 from daemon.pipeline.read import read_source
 from store import task_lists
 from store.items import get_item
@@ -51,6 +52,14 @@ def test_each_format_is_read_back_and_is_private(cli, database, tmp_path):
     assert (row["id"], row["title"], row["people"]) == ("1", title, "李 <li@example.org>")
     (todo,) = Calendar.from_ical((tmp_path / "a.ics").read_bytes()).walk("VTODO")
     assert (todo["DUE"].dt.isoformat(), str(todo["SUMMARY"]).startswith('Send "Zoë", the')) == ("2027-03-04", True)
+
+
+def test_json_holds_all_that_an_item_shows(cli, database):
+    ask = mail(f"{ASK} Please send the logo.")
+    poll(Account().deliver(ask, reply(ask, "I will send the report.")), database)
+    store_item(database, "Typed", snoozed_until=now().date())
+    assert cli.json("export") == [item_json(item, evidence=True) for item in items(database)]
+    assert cli.json("export", "--list", "waiting") == []
 
 
 def test_no_cell_becomes_a_formula(cli, database):

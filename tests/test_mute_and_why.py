@@ -38,6 +38,7 @@ def test_muted_mail_is_not_fetched_until_it_is_unmuted(cli, database, words):
     assert "1 skipped message" in cli("unmute", *words).stderr
     account.read(database)
     assert {item.title for item in items(database)} == {"Send the logo", "Send the report"}
+    assert "`smart-todo dismiss 2`" in cli("mute", *words).stderr
 
 
 def test_mail_under_two_mutes_waits_for_both(cli, database):

@@ -14,7 +14,8 @@ from daemon.export import FORMATS
 from daemon.paths import expanded
 from daemon.private_files import write_private
 from store import erase
-from store.items import ItemFilter, count_items, find_items
+from store.bulk import item_copies
+from store.items import ItemFilter, count_items
 from store.models import SHOWN, Status
 
 _TASKS: tuple[Status, ...] = (*SHOWN, "done")  # what another task program should be given
@@ -44,15 +45,13 @@ def export(
         raise UserError(f"cannot tell the format of {file}. End its name in .json, .csv or .ics, or give --format")
     where = ItemFilter(parse_statuses(status) if status else _TASKS if name == "ics" else (), list_name)
     with open_database(db) as database, database.read() as session:
-        text = FORMATS[name](find_items(session, where, order="oldest", evidence=name.startswith("json")))
+        if file:
+            _check_target(file, database.path)
+        text = FORMATS[name](item_copies(session, where, evidence=name.startswith("json")))
         count = count_items(session, where)
     if not file:
         sys.stdout.buffer.write(text.encode())
         return
-    if file.exists() and not file.is_file():
-        raise UserError(f"{file} is not an ordinary file. Name one, or leave it out for standard output")
-    if file.resolve() in [Path(f"{database.path.resolve()}{ending}") for ending in ("", "-wal", "-shm")]:
-        raise UserError(f"{file} is the database itself. Name another file")
     write_private(file, "\ufeff" + text if name == "csv" else text)  # Excel needs the mark to read UTF-8.
     note(f"Wrote {plural(count, 'item')} to {file}.")
 
@@ -79,6 +78,13 @@ def purge(
             erase.erase_everything(session)
         database.compact()
     say(f"Erased {contents} from {database.path}.")
+
+
+def _check_target(file: Path, database: Path) -> None:
+    if file.exists() and not file.is_file():
+        raise UserError(f"{file} is not an ordinary file. Name one, or leave it out for standard output")
+    if file.resolve() in [Path(f"{database.resolve()}{ending}") for ending in ("", "-wal", "-shm")]:
+        raise UserError(f"{file} is the database itself. Name another file")
 
 
 def _check_exists(db: Path | None) -> None:

@@ -9,9 +9,9 @@ from sqlalchemy.orm import Session
 from daemon.cli.options import ConfigOption, DbOption, JsonOption, open_database
 from daemon.cli.output import note, plural, print_json, say
 from daemon.errors import UserError
-from daemon.pipeline.mutes import covers_folder, mute_of, silencer, start_muting, stop_muting
+from daemon.pipeline.mutes import covers_folder, mute_of, muted_suggestions, start_muting, stop_muting
 from store import ledger
-from store.items import ItemFilter, find_items, get_item
+from store.items import get_item
 from store.mutes import Mute, MuteKind, all_mutes
 
 Who = Annotated[
@@ -119,11 +119,9 @@ def _tell(one: Mute, verb: str, json: bool) -> None:
 
 
 def _advise(session: Session, wanted: list[Mute]) -> None:
-    folders = [name for account in ledger.known_accounts(session) for name in ledger.known_folders(session, account)]
     for one in wanted:
-        if one.kind == "folder" and not any(covers_folder(one, name) for name in folders):
+        if one.kind == "folder" and not any(covers_folder(one, name) for name in ledger.known_folders(session)):
             note(f"No mail has come from a {one} so far. Check its spelling.")
-    suggestions = find_items(session, ItemFilter(("suggested",)), evidence=True)
-    if ids := [str(item.id) for item in suggestions if item.evidence and silencer(item.evidence[0].message, wanted)]:
-        command = f"smart-todo dismiss {' '.join(ids[:_IDS_SHOWN])}"
+    if ids := muted_suggestions(session, wanted):
+        command = f"smart-todo dismiss {' '.join(map(str, ids[:_IDS_SHOWN]))}"
         note(f"That leaves {plural(len(ids), 'earlier suggestion')} on your lists. To drop them: `{command}`.")

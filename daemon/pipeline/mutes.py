@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from daemon.pipeline.identity import plain_address
 from store import mutes
 from store.models import StoredMessage
-from store.mutes import Mute, MuteKind
+from store.mutes import Mute, MuteKind, Origin
 
 CAUSES = {kind: f"its {kind} is muted" for kind in get_args(MuteKind)}
 
@@ -33,15 +33,26 @@ def silencer(message: StoredMessage, muted: Collection[Mute]) -> Mute | None:
     """The mute that keeps the message from being read. What the user wrote is muted only by its folder."""
     if not muted:
         return None
-    if not message.mine:
-        sender = mute_of("sender", message.sender["address"])
+    folders = tuple(place.folder for place in message.locations)
+    return _silencer(Origin(message.sender["address"], message.list_id, message.mine, folders), muted)
+
+
+def muted_suggestions(session: Session, muted: Collection[Mute]) -> list[int]:
+    """The ids of suggestions that came from such mail before it was muted."""
+    by_origin = mutes.suggestions_by_origin(session)
+    return sorted(item_id for origin, ids in by_origin.items() if _silencer(origin, muted) for item_id in ids)
+
+
+def _silencer(origin: Origin, muted: Collection[Mute]) -> Mute | None:
+    if not origin.mine:
+        sender = mute_of("sender", origin.sender)
         domain = sender.name.rpartition("@")[2]
-        if found := {sender, mute_of("list", message.list_id or "")}.intersection(muted):
+        if found := {sender, mute_of("list", origin.list_id or "")}.intersection(muted):
             return max(found)
         for mute in muted:
             if mute.kind == "domain" and f".{domain}".endswith(f".{mute.name}"):
                 return mute
-    copies = [next((m for m in muted if covers_folder(m, place.folder)), None) for place in message.locations]
+    copies = [next((m for m in muted if covers_folder(m, folder)), None) for folder in origin.folders]
     return copies[0] if copies and all(copies) else None
 
 
