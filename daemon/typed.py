@@ -6,7 +6,12 @@ from daemon.dates import CLOCK, resolve_typed
 from daemon.worker import Worker
 from store.decisions import Changes, clean_title
 
-_BY = r"(?:(?<!stop )(?<!drop )(?<!swing )(?<!come )(?<!pass )by|before|due) (?:\S+ ){0,4}\S+"
+# "May Sarton" and "Sun Tzu" are people, but "May at the latest" and "Sun evening" are not.
+_PERSON = (
+    r"(?:jan|mar|april|may|june|august|sun|mon) (?!(?:at|the|of|or|and|for|to|if|in|so|this|next|first|end|latest"
+    r"|please|morning|noon|lunch|afternoon|evening|night|midnight|eod|cob|[ap]m)\b)[^\W\d]"
+)
+_BY = rf"(?:(?<!stop )(?<!drop )(?<!swing )(?<!come )(?<!pass )by|before|due) (?!{_PERSON})(?:\S+ ){{0,4}}\S+"
 _DAY = r"(?:today|tonight|tomorrow|in \w+ (?:day|week|month)s?|on the \d\d?(?:st|nd|rd|th))"
 _DEADLINE = re.compile(rf"\b(?:{_BY}|(?:{CLOCK} )?{_DAY}(?: {CLOCK})?)$", re.IGNORECASE)
 

@@ -24,7 +24,8 @@ _NUMBERS = (
     *("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"),
 )
 _WORDS = {
-    **{name[:n]: name for name in _WEEKDAYS + _MONTHS for n in (3, 4, 5)},
+    **{name[:3]: name for name in _WEEKDAYS + _MONTHS},
+    **{"tues": "tuesday", "thur": "thursday", "thurs": "thursday", "sept": "september"},
     **{name + "s": name for name in _WEEKDAYS},
     **{name: str(n) for n, name in enumerate(_NUMBERS, 1)},
     **{"thirty": "30", "forty": "40", "sixty": "60", "ninety": "90", "weds": "wednesday", "nxt": "next"},
@@ -52,6 +53,7 @@ _HOLIDAYS = (
 _WD = f"(?:{'|'.join(_WEEKDAYS)})"
 _MO = f"(?:{'|'.join(_MONTHS)})"
 _TH = "(?:st|nd|rd|th)"
+_YEAR = r"(?:19|[2-9]\d)\d\d\b"
 _TO = "(?:-|to|or|and|through|thru)"
 _UNIT = r"(?:min(?:ute)?|h(?:ou)?r|h|(?:business )?day|week|month|year)s?\b"
 _COUNT = r"\b(\d{1,3}(?:\.\d)?) ?(business day|day|week|month|year)s?\b"
@@ -107,6 +109,7 @@ _EARLY = re.compile(r"\b(?:in the (?:morning|am)|^(?:by )?the morning$|first thi
 _UNSURE = re.compile(
     rf"\b(?:yesterday|ago|every|each|(?:last|past) (?:{_WD}|night|{_PERIOD})(?! (?:of|in)\b)|following day|fiscal|fy\d*"
     r"|that (?:morning|afternoon|evening|night|day|week)|(?:i|you|we|they) may|not before"
+    rf"|{_MO} (?:\d\d?{_TH}? )?2[123]\d\d"  # A far year, or a time without its colon?
     rf"|^after (?:{_WD}|{_MO}|the \d+{_TH})"
     rf"|(?:few|several) (?:business )?(?:days|weeks|months)|{_UNIT} (?:before|after|prior|ahead|of (?:rec|sign))\w*)\b"
 )
@@ -149,7 +152,7 @@ def _nth(today: date, day: int) -> date:
 
 def _calendar_date(text: str, today: date, day_first: bool) -> date | None:
     """A date that is spelled out. One that does not exist raises ValueError."""
-    year = r"(?: ((?:19|20)\d\d)\b)?"
+    year = f"(?: ({_YEAR}))?"
     if m := re.search(r"\b(\d{4})[-/](\d\d?)[-/](\d\d?)\b", text):
         return date(int(m[1]), int(m[2]), int(m[3]))
     if m := re.search(rf"\b(\d\d?){_TH}?[ -]?(?:of )?({_MO})\b{year}", text):
@@ -220,7 +223,7 @@ def _long_period(m: re.Match[str], today: date) -> date | None:
     size = 12 if name == "year" else 1 if name == "month" or name in _MONTHS else 3
     if name in _MONTHS or name[-1].isdigit():
         month = _month(name) if name in _MONTHS else 3 * int(name[-1])
-        year = re.search(r"\b20\d\d\b", text)
+        year = re.search(rf"\b{_YEAR}", text)
         end = _month_end(int(year[0]) if year else today.year + (month < today.month), month)
     else:
         end = _month_end(today.year, math.ceil(today.month / size) * size + size * ("next" in text))
@@ -240,7 +243,7 @@ _RULES: tuple[tuple[str, Callable[[re.Match[str], date], date | None]], ...] = (
     (rf"\b{_WD}\b", _weekday),
     (_COUNT, _count),
     (r"\b(?:mid)?(?:weekend|week)\b(?! (?:of|in)\b)", _week),
-    (rf"\b(?:{_MO}(?! [a-z]+ )|q[1-4])\b", _long_period),
+    (rf"\b(?:{_MO}(?! (?!at the latest)[a-z]+ )|q[1-4])\b", _long_period),
     (r"\b(?:month|quarter|year)\b", _long_period),
 )
 
@@ -336,7 +339,7 @@ def _resolve(text: str, sent: datetime, day_first: bool) -> str | None:
     if not moments:
         return None
     day, clock = max(reversed(moments), key=lambda moment: moment[0])
-    if clock is None:
+    if clock is None or not 1 < day.year < 9999:  # Beyond these, a moment might not exist in another zone.
         return day.isoformat()
     offset = sent.utcoffset()
     here = None if offset is None else timezone(offset)

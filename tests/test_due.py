@@ -34,6 +34,9 @@ DAYS = {
     "2027-09-30": ["end of Q3"],
     "2027-12-31": ["before year-end"],
     "2027-01-04": ["January 4"],
+    "2027-09-02": ["Thurs 2 Sept", "Sept 2 1700"],
+    "3027-01-12": ["12 Jan 3027"],
+    "9999-12-31": ["by December 31, 9999", "9999-12-31 11pm"],
 }
 MOMENTS = {
     "tomorrow noon": "07T12:00",
@@ -69,6 +72,7 @@ def test_clock_times_keep_the_senders_offset(words: str, moment: str) -> None:
         *("", "ASAP", "soon", "after the meeting", "when I get back", "in a few days", "mid-March", "yesterday"),
         *("Friday, January 12", "tomorrow (Monday)", "February 30", "at 25:00", "every Friday"),
         *("two days before the launch", "as soon as you may", "once I have sat down", "not before Monday"),
+        *("by Marc", "by Frida", "December 31, 2100"),
     ],
 )
 def test_vague_or_contradictory_words_give_nothing(words: str) -> None:

@@ -29,6 +29,12 @@ class Tagging(ScriptedWorker):
         ("pay rent on the 1st", "2027-04-01"),
         ("renew the passport in 2 weeks", "2027-03-16"),
         ("clean the office on the 1st floor", ""),
+        ("read poems by May Sarton", ""),
+        ("read the art of war by sun tzu", ""),
+        ("read poems by May Sarton by Friday", "2027-03-05"),
+        ("file the return by May at the latest", "2027-05-31"),
+        ("mow the lawn by Sun evening", "2027-03-07"),
+        ("open the capsule by December 31, 9999", "9999-12-31"),
     ],
 )
 def test_the_due_date(monkeypatch, words, due):
