@@ -82,9 +82,9 @@ def describe_sent(message: "StoredMessage", on: date) -> str:
 
 def describe_due(due: str, on: date) -> str:
     """Such as "today 15:00", "Fri 8 Jan" or "8 Jan 2031", in the user's own zone."""
-    moment = datetime.fromisoformat(due)
-    if moment.tzinfo and 1 < moment.year < 9999:
-        moment = moment.astimezone()
+    from store.models import local_due
+
+    moment = local_due(due)
     day = {-1: "yesterday", 0: "today", 1: "tomorrow"}.get((moment.date() - on).days)
     if not day:
         near = abs((moment.date() - on).days) < 180

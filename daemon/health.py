@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
+from daemon.cli.output import plural
 from store.database import Database
 from store.health import HealthRecord, Kind, health_records
 from store.models import now
@@ -58,5 +59,5 @@ def _ago(moment: datetime) -> str:
     minutes = int((now() - moment).total_seconds() // 60)
     for unit, size in (("day", 1440), ("hour", 60), ("minute", 1)):
         if (count := minutes // size) > 0:
-            return f"{count} {unit}{'s' * (count > 1)} ago"
+            return f"{plural(count, unit)} ago"
     return "just now"

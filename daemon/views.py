@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from daemon.dates import describe_due
 from store.items import ItemFilter, Order, count_items, find_items
-from store.models import CLOSED, OPEN, Item
+from store.models import CLOSED, OPEN, Item, due_day
 from store.shelves import snoozed_items, undated_items
 
 Loader = Callable[[Session, int], list[Item]]  # gives at most that many items
@@ -58,9 +58,9 @@ def search_view(words: str) -> View:
 
 
 def urgency(item: Item, on: date) -> Literal["overdue", "today"] | None:
-    if item.status not in OPEN or not item.due or item.due[:10] > on.isoformat():
+    if item.status not in OPEN or not item.due or (day := due_day(item.due)) > on:
         return None
-    return "today" if item.due[:10] == on.isoformat() else "overdue"
+    return "today" if day == on else "overdue"
 
 
 def wakes_label(item: Item, on: date) -> str | None:

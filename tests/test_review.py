@@ -5,7 +5,7 @@ import pty
 import select
 import subprocess
 import termios
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta, timezone
 
 import pytest
 
@@ -123,6 +123,13 @@ def test_an_empty_list_says_why(cli, database, maildir):
     assert cli("list").stderr == "Nothing here.\n"
     store_item(database)
     assert cli("list", "--page", 2).stderr == "There is no page 2.\n"
+
+
+def test_overdue_goes_by_the_users_day_and_not_the_senders(cli, database):
+    soon = datetime.now(timezone(timedelta(hours=-12))) + timedelta(minutes=30)
+    store_item(database, "Send the logo", due=soon.isoformat(timespec="seconds"))
+    listed = cli("list", env={"TZ": "KIR-14"}).stdout
+    assert "Send the logo" in listed and "overdue" not in listed
 
 
 def test_two_days_to_snooze_until_are_refused(cli, database):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import date
 from email.header import Header
 from email.mime.text import MIMEText
 from urllib.parse import quote, urlencode
@@ -12,7 +11,7 @@ from daemon.actions.job import Action, File, Job, one_line
 from daemon.dates import today
 from nlp.people import first_name, first_names
 from nlp.types import Person
-from store.models import StoredMessage
+from store.models import StoredMessage, due_day
 
 MAX_QUOTED = 500  # Some mail programs refuse long mailto links.
 MAX_REFERENCES = 10
@@ -42,7 +41,7 @@ def nudge(job: Job) -> Iterator[Action]:
     lines = ["I am following up on this:" if item.sentence else f"I am following up on this: {item.title}"]
     if item.sentence:
         lines.append(f"> {one_line(item.sentence)[:MAX_QUOTED]}")
-    if item.due and (day := date.fromisoformat(item.due[:10])) < today():
+    if item.due and (day := due_day(item.due)) < today():
         lines.append(f"I was expecting it by {day.day} {day:%B}. Could you tell me where it stands?")
     else:
         lines.append("Could you tell me where it stands?")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from daemon.actions.job import Action, Job
+from store.models import due_day
 
 _FIGURE = r"\d(?:[\d,.]{0,14}\d)?"
 _CODE = "USD|EUR|GBP|CAD|AUD|CHF"
@@ -19,7 +20,7 @@ def payment(job: Job) -> Iterator[Action]:
         "Amount": " or ".join(dict.fromkeys(amounts)),
         "For": ", ".join(job.arguments("document", "item", "topic", "event")),
         "Reference": ", ".join(job.arguments("number")),
-        "Due": (item.due or "")[:10],
+        "Due": item.due and due_day(item.due).isoformat(),
         "Asked by": job.origin.sender["address"] if job.origin and not job.origin.mine else "",
     }
     yield Action(
