@@ -20,6 +20,7 @@ def envelope(fields):
         ('Lee, Kim <k@x.example>, "Roy, Jo" <j@x.example>', [("Lee, Kim", "k@x.example"), ("Roy, Jo", "j@x.example")]),
         ("=?utf-8?q?Lee=2C_J=C3=BC?= <k@x.example>", [("Lee, Jü", "k@x.example")]),
         ("k..lee@x.example (Kim Lee)", [("Kim Lee", "k..lee@x.example")]),
+        ("Lee,,, Kim <k@x.example>", [("Lee, Kim", "k@x.example")]),
         ("Team: a@x.example;", [("", "a@x.example")]),
         ("undisclosed-recipients:;", []),
         ('"<sam@example.org>" <k@x.example>', [("<sam@example.org>", "k@x.example")]),

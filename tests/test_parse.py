@@ -84,6 +84,14 @@ PROGRAMS = {
     "quoted-printable": part(
         quopri.encodestring(PLAIN.encode()), extra="Content-Transfer-Encoding: QUOTED-PRINTABLE\n"
     ),
+    "spaces after encodings": multipart(
+        "mixed",
+        part(
+            quopri.encodestring(WORDS.encode()).replace(b"report", b"rep= \t\nort").replace(b"=\n", b"= \n"),
+            extra="Content-Transfer-Encoding: quoted-printable \n",
+        ),
+        encoded(f"{WROTE}\n> {ASK}".encode(), "text/plain").replace(b"base64", b"base64 "),
+    ),
     "utf-16": encoded(PLAIN.encode("utf-16"), "text/plain; charset=utf-16"),
     "windows as latin-1": part(PLAIN.encode("cp1252"), "text/plain; charset=iso-8859-1"),
     "windows as ascii": part(PLAIN.encode("cp1252"), "text/plain; charset=us-ascii"),
@@ -214,6 +222,7 @@ def nested(depth):
         (lambda: multipart("mixed", *[part("a")] * 1001), "1,000 MIME parts"),
         (lambda: page("<div>" * 5000 + "Hello"), "levels of HTML"),
         (lambda: page("<br>" * 100_001), "HTML tags"),
+        (lambda: page(f"<p {' '.join(f'a{n}' for n in range(300_000))}>"), "attributes in an HTML tag"),
         (lambda: b"X-Long: " + b"a" * 2_000_000, "bytes of headers"),
     ],
 )

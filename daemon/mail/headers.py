@@ -102,7 +102,7 @@ def _mailboxes(field: bytes) -> Iterator[Person]:
     bare = bracketed = ""
     for token in [*_MAILBOX_TOKEN.findall(field.decode(errors="surrogateescape")), ";"]:
         if token == "," and words and not (bare or bracketed):
-            words[-1] += ","  # an unquoted "Lee, Kim"
+            words[-1] += "" if words[-1].endswith(",") else ","  # an unquoted "Lee, Kim"
         elif token in ",;" or (token == ":" and not bracketed):
             if address := bracketed or bare:
                 yield _person(" ".join(words), address)

@@ -1,6 +1,7 @@
 """Turns an HTML body into the text that its reader sees, with quoted lines marked by ">"."""
 
 import re
+from collections.abc import Sized
 
 from inscriptis.css_profiles import STRICT_CSS_PROFILE
 from inscriptis.html_engine import Inscriptis
@@ -8,7 +9,7 @@ from inscriptis.model.config import ParserConfig
 from lxml import etree, html
 
 from daemon.mail.html_style import drop_hidden_text
-from daemon.mail.limits import MAX_HTML_DEPTH, MAX_HTML_TAGS, check_limit, check_text
+from daemon.mail.limits import MAX_HTML_ATTRIBUTES, MAX_HTML_DEPTH, MAX_HTML_TAGS, check_limit, check_text
 from daemon.mail.text_part import Link, TextPart
 from daemon.mail.tidy import tidy, tidy_field
 
@@ -28,10 +29,30 @@ _PLAIN_TAGS = {"table": "div", "tr": "div", "td": "span", "th": "span", "dt": "d
 _LAYOUT = ParserConfig(css=STRICT_CSS_PROFILE)
 
 
+class _Limits:
+    """Checked before a tree is built, which takes quadratic time over the attributes of a tag."""
+
+    depth = 0
+
+    def start(self, tag: str, attributes: Sized) -> None:
+        self.depth += 1
+        check_limit(self.depth, MAX_HTML_DEPTH, "levels of HTML")
+        check_limit(len(attributes), MAX_HTML_ATTRIBUTES, "attributes in an HTML tag")
+
+    def end(self, tag: str) -> None:
+        self.depth -= 1
+
+    def close(self) -> None:
+        pass
+
+
 def html_to_text(source: str) -> TextPart:
     check_limit(source.count("<"), MAX_HTML_TAGS, "HTML tags")
+    markup = _DOCUMENT_END.sub("", source).encode()
+    checker = etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_Limits())  # type: ignore[call-overload]
+    etree.fromstring(markup, checker)
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    root = etree.fromstring(_DOCUMENT_END.sub("", source).encode(), parser)
+    root = etree.fromstring(markup, parser)
     if root is None:
         return TextPart("")
     _clean(root)
@@ -53,13 +74,9 @@ def html_to_text(source: str) -> TextPart:
 
 
 def _clean(root: html.HtmlElement) -> None:
-    depth = 0
-    for event, element in etree.iterwalk(root, events=("start", "end")):
-        depth += 1 if event == "start" else -1
-        check_limit(depth, MAX_HTML_DEPTH, "levels of HTML")
-        if event == "start":
-            element.text = element.text and _UNUSABLE.sub("", element.text)
-            element.tail = element.tail and _UNUSABLE.sub("", element.tail)
+    for element in root.iter():
+        element.text = element.text and _UNUSABLE.sub("", element.text)
+        element.tail = element.tail and _UNUSABLE.sub("", element.tail)
 
 
 def _mark_links(root: html.HtmlElement) -> list[tuple[str, str]]:

@@ -15,6 +15,7 @@ MAX_TEXT_CHARACTERS = 1_000_000
 MAX_TEXT_LINES = 50_000
 MAX_HTML_TAGS = 100_000
 MAX_HTML_DEPTH = 400
+MAX_HTML_ATTRIBUTES = 1_000  # of one tag
 
 
 def check_limit(amount: int, limit: int, unit: str) -> None:

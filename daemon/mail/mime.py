@@ -27,6 +27,7 @@ _ENCRYPTED_TYPES = ("multipart/encrypted", "application/x-microsoft-rpmsg-messag
 _SMIME_TYPES = ("application/pkcs7-mime", "application/x-pkcs7-mime")
 # Exchange turns the text below an inline attachment into a file of this name.
 _DISPLACED_TEXT = re.compile(r"ATT\d{5}\.(?:txt|html?)")
+_PADDED_SOFT_BREAK = re.compile(r"=[ \t]+(?=[\r\n])")  # RFC 2045 lets a transport add the spaces.
 _CALENDAR_RESPONSE = re.compile(rb"^METHOD:(?:REPLY|CANCEL|COUNTER)", re.I | re.M)
 
 
@@ -62,7 +63,11 @@ def parse_parts(headers: Headers, body: bytes) -> Part:
         def set_raw(self, name: str, value: str) -> None:
             if name.lower().startswith("content-"):
                 check_limit(len(value), limits.MAX_FIELD_BYTES, "bytes in a MIME header")
-            super().set_raw(name, value)
+            super().set_raw(name, value.strip())  # With a space after its name, an encoding would go unrecognised.
+
+        def set_payload(self, payload: str) -> None:
+            is_quoted = str(self["content-transfer-encoding"]).lower() == "quoted-printable"
+            super().set_payload(_PADDED_SOFT_BREAK.sub("=", payload) if is_quoted else payload)
 
     fields = (name.encode() + b": " + headers.raw(name) + b"\n" for name in _CONTENT_FIELDS if name in headers)
     root: Part = message_from_bytes(b"".join([*fields, b"\n", body]), _class=BoundedPart)
