@@ -24,7 +24,8 @@ def item_copies(session: Session, where: ItemFilter, *, evidence: bool) -> Itera
 
 def _evidence(session: Session, item_ids: Sequence[int]) -> dict[int, list[Any]]:
     heading = (StoredMessage.message_id, StoredMessage.sender, StoredMessage.date, StoredMessage.subject)
-    query = select(Evidence.item_id, Evidence.role, Evidence.sentence, Evidence.helpful, Bundle("message", *heading))
+    message: Bundle[Any] = Bundle("message", *heading)
+    query = select(Evidence.item_id, Evidence.role, Evidence.sentence, Evidence.helpful, message)
     query = query.join(Evidence.message).where(Evidence.item_id.in_(item_ids)).order_by(Evidence.position)
     found = defaultdict(list)
     for row in session.execute(query).all():
