@@ -1,11 +1,11 @@
 """Finds the sentences that promise or ask, with their deadlines and addressees."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from nlp.addressees import Addressees
 from nlp.deadlines import marked_words
 from nlp.due import resolve
-from nlp.passage import Passage, passages
+from nlp.passage import Passage, passages, tagged_passages
 from nlp.people import first_name, first_names
 from nlp.screen import Screen
 from nlp.sentences import opening, split_sentences
@@ -24,9 +24,9 @@ EARLIER_WORDS = 48
 MOST_HINTS = 12
 
 
-def mail_passages(mail: Mail, sentences: Sequence[str], screen: Screen) -> list[Passage]:
+def mail_passages(mail: Mail, sentences: Sequence[str], positions: Iterable[int]) -> list[Passage]:
     heading = f"{first_name(mail.sender)} to {first_names(mail.to)}: {opening(mail.subject, 16)}"
-    kept = {position: sentences[position] for position in screen.worth_reading(sentences)}
+    kept = {position: sentences[position] for position in positions}
     return passages(heading, kept, mail.earlier, EARLIER_WORDS) if kept else []
 
 
@@ -34,14 +34,14 @@ def detect(
     mails: Sequence[Mail], screen: Screen, tagger: Tagger, addressees: Addressees, day_first: bool
 ) -> list[list[Finding]]:
     sentences = [split_sentences(mail.text) for mail in mails]
-    laid_out = [mail_passages(mail, own, screen) for mail, own in zip(mails, sentences, strict=True)]
-    outputs = iter(tagger([passage.text for windows in laid_out for passage in windows]))
+    laid_out = [mail_passages(mail, own, screen.worth_reading(own)) for mail, own in zip(mails, sentences, strict=True)]
     results = []
-    for mail, own, windows in zip(mails, sentences, laid_out, strict=True):
+    for mail, own, windows in zip(mails, sentences, tagged_passages(tagger, laid_out), strict=True):
         findings: dict[tuple[Kind, str], Finding] = {}
-        for passage in windows:
-            tagged = next(outputs)
-            for position, kind, sureness, due_text in _tasks(passage, tagged):
+        for passage, tagged in windows:
+            tasks = list(_tasks(passage, tagged))
+            likely_helpful = hints(passage, tagged) if tasks else ()
+            for position, kind, sureness, due_text in tasks:
                 people = addressees.of(mail, own, position)
                 finding = Finding(
                     kind=kind,
@@ -51,7 +51,7 @@ def detect(
                     promised_to=people if kind == "commitment" else (),
                     due=resolve(due_text, mail.date, day_first=day_first) if due_text else None,
                     due_text=due_text,
-                    hints=hints(passage, tagged),
+                    hints=likely_helpful,
                 )
                 findings.setdefault((kind, finding.sentence), finding)
         results.append(list(findings.values()))

@@ -7,7 +7,7 @@ import numpy as np
 
 from nlp.deadlines import marked_words
 from nlp.due import resolve
-from nlp.passage import Passage, passages
+from nlp.passage import Passage, passages, tagged_passages
 from nlp.people import first_name, first_names
 from nlp.sentences import opening, split_sentences
 from nlp.tagging import Tagged, Tagger
@@ -42,10 +42,9 @@ def case_passages(work: Work, mail: Mail, sentences: Sequence[str]) -> list[Pass
 def follow(cases: Sequence[tuple[Work, Mail]], tagger: Tagger, day_first: bool) -> list[Verdict]:
     sentences = [split_sentences(mail.text) for _, mail in cases]
     laid_out = [case_passages(work, mail, own) for (work, mail), own in zip(cases, sentences, strict=True)]
-    outputs = iter(tagger([passage.text for windows in laid_out for passage in windows]))
     return [
-        _verdict(mail, own, [(passage, next(outputs)) for passage in windows], day_first)
-        for (_, mail), own, windows in zip(cases, sentences, laid_out, strict=True)
+        _verdict(mail, own, windows, day_first)
+        for (_, mail), own, windows in zip(cases, sentences, tagged_passages(tagger, laid_out), strict=True)
     ]
 
 

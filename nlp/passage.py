@@ -1,11 +1,11 @@
 """Lays out a mail as an encoder reads it. Training and use share this code."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from nlp.sentences import opening, split_sentences, without_links
-from nlp.tagging import Span
+from nlp.tagging import Span, Tagged, Tagger
 
 WINDOW_PIECES = 320
 EARLIER_SENTENCES = 12
@@ -39,6 +39,12 @@ def passages(heading: str, sentences: Mapping[int, str], earlier: str, earlier_w
         text, earlier_spans = _append(f"{text}</s>" if quoted else text, quoted)
         result.append(Passage(text, spans, earlier_spans))
     return result
+
+
+def tagged_passages(tagger: Tagger, groups: Sequence[Sequence[Passage]]) -> list[list[tuple[Passage, Tagged]]]:
+    """All groups go through the model together."""
+    outputs = iter(tagger([passage.text for group in groups for passage in group]))
+    return [[(passage, next(outputs)) for passage in group] for group in groups]
 
 
 def _append(text: str, sentences: dict[int, str]) -> tuple[str, dict[int, Span]]:

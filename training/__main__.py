@@ -9,7 +9,10 @@ from nlp.models.catalog import WEIGHTS
 from training.settings import Settings
 
 # In the order of a full run: each may build on those before it.
-MODELS = ("vectors", "selector", "addressees", "screen", "teacher", "detector", "writer", "interpreter", "follower")
+MODELS = (
+    "vectors", "selector", "addressees", "teachers.detector", "screen", "detector", "teachers.writer", "writer",
+    "teachers.interpreter", "interpreter", "follower",
+)  # fmt: skip
 
 
 def main() -> None:

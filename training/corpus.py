@@ -19,6 +19,8 @@ from nlp.types import Mail, Person
 
 Row = dict[str, Any]
 OWN_DATA = Path(__file__).parent / "data"
+OPENING_WORDS = 8  # Two mails that start with the same words are taken for one.
+MOST_UNLABELLED_SENTENCES = 40
 # The daemon straightens quotes before the models see them.
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
@@ -31,6 +33,7 @@ class Labelled:
     mail: Mail
     sentences: list[str]
     tasks: list[Row]
+    is_reference: bool = False  # Reference labels come with the definition of a to-do, and set the style for ours.
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -43,7 +46,7 @@ def training_rows(data: Path | None) -> list[Row]:
     rows = [row for path in sorted(OWN_DATA.glob("mails-*.jsonl")) for row in read_rows(path)]
     rows += [message for conversation in conversations() for message in conversation["messages"]]
     if data:
-        rows += [row for path in sorted(data.glob("tasks/*-train.jsonl*")) for row in read_rows(path)]
+        rows += [row for path in sorted(data.glob("tasks/*-train.jsonl*")) for row in _reference_rows(path)]
         rows += list(_with_our_labels([*rows, *inbox_rows(data)]))
     return rows
 
@@ -57,7 +60,7 @@ def conversations() -> list[Row]:
 
 
 def typed_todos(data: Path | None) -> list[Row]:
-    return read_rows(OWN_DATA / "typed.jsonl") + (read_rows(data / "todos/typed-train.jsonl") if data else [])
+    return read_rows(OWN_DATA / "typed.jsonl") + (_reference_rows(data / "todos/typed-train.jsonl") if data else [])
 
 
 def to_mail(row: Row) -> Mail:
@@ -72,7 +75,8 @@ def labelled(row: Row) -> Labelled:
     mail = to_mail(row)
     sentences = split_sentences(mail.text)
     placed = ({**task, "position": best_match(task["sentence"], sentences)} for task in row["tasks"])
-    return Labelled(row["id"], mail, sentences, [task for task in placed if task["position"] is not None])
+    tasks = [task for task in placed if task["position"] is not None]
+    return Labelled(row["id"], mail, sentences, tasks, row.get("is_reference", False))
 
 
 def best_match(wanted: str, sentences: Sequence[str]) -> int | None:
@@ -122,6 +126,30 @@ def answered_row(row: Row) -> Row:
         "subject": subject,
         "body": to_mail(row).earlier,
     }
+
+
+def unlabelled_mails(data: Path | None) -> Iterator[Labelled]:
+    """The inboxes, and the mails that other mails quote. Anything that a dev file holds, or quotes, is left out."""
+
+    def opening(text: str) -> tuple[str, ...]:
+        return tuple(lower_words(text)[:OPENING_WORDS])
+
+    known = training_rows(data)
+    dev = [to_mail(row) for path in data.glob("tasks/*-dev.jsonl*") for row in read_rows(path)] if data else []
+    held_out = {opening(text) for mail in dev for text in (mail.text, mail.earlier)} - {()}
+    dev_senders = {mail.sender.address for mail in dev}
+    inboxes = [row for row in inbox_rows(data) if row["from"]["address"] not in dev_senders] if data else []
+    quoted = [answered_row(row) for row in known + inboxes if row["to"]]
+    seen = held_out | {opening(to_mail(row).text) for row in known}
+    for row in inboxes + quoted:
+        mail = to_mail(row)
+        if opening(mail.text) not in seen and opening(mail.earlier) not in held_out:
+            seen.add(opening(mail.text))
+            yield Labelled(row["id"], mail, split_sentences(mail.text)[:MOST_UNLABELLED_SENTENCES], [])
+
+
+def _reference_rows(path: Path) -> list[Row]:
+    return [{**row, "is_reference": True} for row in read_rows(path)]
 
 
 def _with_our_labels(public: Iterable[Row]) -> Iterator[Row]:
