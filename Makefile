@@ -18,7 +18,7 @@ lint: $(VENV)/with-test $(VENV)/with-train $(VENV)/with-lint
 
 # Named after pip, because an attempt that fails for want of Debian's python3-venv leaves python behind.
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name one, as in: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "Python 3.15 or later is needed. Name one, as in: make PYTHON=python3.15")'
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/with-app: pyproject.toml | $(BIN)/pip

@@ -4,15 +4,11 @@ import json
 import sys
 import time
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import torch
-from peft.tuners.lora import LoraLayer
 from safetensors.torch import load_file
-from transformers import T5ForConditionalGeneration
 
 from benchmarks.processes import CORES
 from daemon import paths
@@ -22,10 +18,11 @@ from nlp.models.prepare import base_folder
 from nlp.models.runtime import TITLE_TOKENS
 from nlp.reader import Reader
 from nlp.tagging import Heads, Tagger, load_tokenizer
-from nlp.write import Writer
-from training import detector, interpreter
+from nlp.write import TitleModel
+from training import detector, interpreter, writer
 from training.encoder import SpanModel
-from training.lora import add_adapter, load_adapter, padded
+from training.lora import load_adapter, merge_adapter, padded
+from training.titles import title_model, title_text
 
 RECIPES = {"detector": detector.RECIPE, "interpreter": interpreter.RECIPE}
 WARM_UP = b"From: ann@example.org\nTo: ben@example.org\nSubject: Report\n\nI will send you the report tomorrow.\n"
@@ -34,53 +31,36 @@ WARM_UP = b"From: ann@example.org\nTo: ben@example.org\nSubject: Report\n\nI wil
 class PlainReader(Reader):
     """The product's stages, with float32 torch models in place of the prepared ones."""
 
-    def tagger(self, model: str, heads: Heads) -> Tagger:
-        if model not in self._taggers:
-            network = SpanModel(base_folder(BASES[model], None), heads, replace(RECIPES[model], rank=_rank(model)))
-            _restore(network.encoder, model)
-            stored = load_file(weights_file(model))
-            network.head.load_state_dict({"weight": stored["head.weight"], "bias": stored["head.bias"]})
-            self._taggers[model] = Tagger(
-                network.tokenizer, heads, lambda inputs: [network([ids])[0].numpy() for ids in inputs]
-            )
-        return self._taggers[model]
+    def _load_tagger(self, model: str, heads: Heads) -> Tagger:
+        network = SpanModel(base_folder(BASES[model], None), heads, RECIPES[model])
+        _restore(network.encoder, model)
+        stored = load_file(weights_file(model))
+        network.head.load_state_dict({"weight": stored["head.weight"], "bias": stored["head.bias"]})
+        return Tagger(network.tokenizer, heads, lambda inputs: [network([ids])[0].numpy() for ids in inputs])
 
-    @cached_property
-    def writer(self) -> Writer:
-        return Writer(PlainGenerator())
+    def _load_generator(self) -> TitleModel:
+        return PlainGenerator()
 
 
 class PlainGenerator:
     def __init__(self) -> None:
         base = base_folder(BASES["writer"], None)
         self.tokenizer = load_tokenizer(base)
-        self._model: Any = T5ForConditionalGeneration.from_pretrained(base)
-        add_adapter(self._model, _rank("writer"))
+        self._model = title_model(base, writer.RECIPE)
         _restore(self._model, "writer")
 
     def __call__(self, prompts: Sequence[str], beams: int) -> list[list[str]]:
         ids = padded([self.tokenizer.encode(prompt).ids for prompt in prompts], 0)
         search = {"num_beams": beams, "num_return_sequences": beams, "max_new_tokens": TITLE_TOKENS}
         outputs = self._model.generate(ids, attention_mask=ids != 0, **search).tolist()
-        texts = [self._text(output) for output in outputs]
+        texts = [title_text(self.tokenizer, output) for output in outputs]
         return [texts[start : start + beams] for start in range(0, len(texts), beams)]
-
-    def _text(self, ids: list[int]) -> str:
-        """Only the padding and the end mark are dropped: other special tokens stand for disguised names."""
-        return str(self.tokenizer.decode([one for one in ids if one > 1], skip_special_tokens=False)).strip()
-
-
-def _rank(model: str) -> int:
-    return next(len(factor) for key, factor in load_file(weights_file(model)).items() if key.endswith(".down"))
 
 
 def _restore(network: Any, model: str) -> None:
-    """The adapter is merged, so that it costs this side no time."""
     network.float().eval()
     load_adapter(network, weights_file(model))
-    for layer in network.modules():
-        if isinstance(layer, LoraLayer):
-            layer.merge()
+    merge_adapter(network)
 
 
 def main() -> None:

@@ -1,10 +1,12 @@
 """The child's side of `daemon.worker`."""
 
+import os
 import signal
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nlp.types import ModelError
@@ -12,18 +14,28 @@ from nlp.types import ModelError
 if TYPE_CHECKING:
     from nlp.reader import Reader
 
+_AVX512 = {"avx512f", "avx512cd", "avx512vl", "avx512bw", "avx512dq"}
+
 
 def main(parent: Connection) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # The parent gets it too, and ends this process.
+    _tune_libraries()
     with suppress(ImportError):  # The first call reports it.
         import_module("nlp.reader")
     with suppress(EOFError, OSError):
         _serve(parent)
 
 
+def _tune_libraries() -> None:
+    """They read these settings once, as they load."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads spin, on the cores that the models need.
+    with suppress(OSError):
+        if _AVX512.issubset(Path("/proc/cpuinfo").read_text().split()):
+            os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")  # CTranslate2 stops at AVX2 unless it is told.
+
+
 def _serve(parent: Connection) -> None:
     reader = None
-    loading: list[Future[object]] = []
     while True:
         options, method, inputs = parent.recv()
         try:
@@ -31,9 +43,8 @@ def _serve(parent: Connection) -> None:
 
             if not reader:
                 reader = Reader(*options)
-                loading = _load_ahead(reader) if method == "detect" else []
-            if method != "detect":
-                wait(loading)
+                if method == "detect":
+                    _load_ahead(reader)
             answer = getattr(reader, method)(inputs)
         except ModelError as error:
             answer = error
@@ -42,7 +53,8 @@ def _serve(parent: Connection) -> None:
         parent.send(answer)
 
 
-def _load_ahead(reader: "Reader") -> list[Future[object]]:
+def _load_ahead(reader: "Reader") -> None:
     """The models for titles load while the detector runs. A fault is left for the call that needs them to report."""
     pool = ThreadPoolExecutor(2)
-    return [pool.submit(lambda: reader.writer), pool.submit(reader.interpret, [""])]
+    pool.submit(lambda: reader.writer)
+    pool.submit(reader.interpret, [""])

@@ -32,9 +32,9 @@ class SmallNet:
     """One hidden layer that gives a score to each row of features."""
 
     def __init__(self, file: Path) -> None:
-        self._weights = {name: array.astype(np.float32) for name, array in load_file(file).items()}
+        self.weights = {name: array.astype(np.float32) for name, array in load_file(file).items()}
 
     def __call__(self, features: Floats) -> Floats:
-        hidden = np.maximum(features @ self._weights["hidden.weight"].T + self._weights["hidden.bias"], 0)
-        scores: Floats = hidden @ self._weights["out.weight"][0] + self._weights["out.bias"]
+        hidden = np.maximum(features @ self.weights["hidden.weight"].T + self.weights["hidden.bias"], 0)
+        scores: Floats = hidden @ self.weights["out.weight"][0] + self.weights["out.bias"]
         return scores

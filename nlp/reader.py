@@ -1,10 +1,10 @@
 """The stages behind one object, which loads each model when it is first needed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-
-from tokenizers import Tokenizer
+from threading import Lock
+from typing import Any, TypeVar, cast
 
 from nlp import detect, follow, interpret
 from nlp.addressees import Addressees
@@ -15,9 +15,10 @@ from nlp.screen import Screen
 from nlp.select import Selector
 from nlp.tagging import Heads, Tagger, load_tokenizer
 from nlp.types import Description, Finding, Interpretation, Mail, Verdict, Work
-from nlp.write import Writer
+from nlp.write import TitleModel, Writer
 
 HELPFUL_SHOWN = 3
+T = TypeVar("T")
 
 
 class Reader:
@@ -26,8 +27,8 @@ class Reader:
         self._models_dir = models_dir
         self._day_first = day_first
         self._weights = weights
-        self._taggers: dict[str, Tagger] = {}
-        self._tokenizer: Tokenizer | None = None
+        self._loaded: dict[str, Any] = {}
+        self._locks: dict[str, Lock] = {}
 
     def detect(self, mails: Sequence[Mail]) -> list[list[Finding]]:
         if not mails:
@@ -52,20 +53,15 @@ class Reader:
         return follow.follow(cases, self.tagger("follower", follow.HEADS), self._day_first) if cases else []
 
     def tagger(self, model: str, heads: Heads) -> Tagger:
-        if model not in self._taggers:
-            folder = self._prepared(model)
-            encoder = Encoder(folder, weights_file(model, self._weights))
-            self._tokenizer = self._tokenizer or load_tokenizer(folder)  # The encoders have one base.
-            self._taggers[model] = Tagger(self._tokenizer, heads, encoder)
-        return self._taggers[model]
+        return self._once(model, lambda: self._load_tagger(model, heads))
 
     @cached_property
     def selector(self) -> Selector:
         return Selector(self._weights)
 
-    @cached_property
+    @property
     def writer(self) -> Writer:
-        return Writer(Generator(self._prepared("writer")), self._weights)
+        return self._once("writer", lambda: Writer(self._load_generator(), self._weights))
 
     @cached_property
     def _screen(self) -> Screen:
@@ -74,6 +70,21 @@ class Reader:
     @cached_property
     def _addressees(self) -> Addressees:
         return Addressees(self._weights)
+
+    def _once(self, name: str, load: Callable[[], T]) -> T:
+        """Threads may load different models side by side."""
+        with self._locks.setdefault(name, Lock()):
+            if name not in self._loaded:
+                self._loaded[name] = load()
+        return cast(T, self._loaded[name])
+
+    def _load_tagger(self, model: str, heads: Heads) -> Tagger:
+        folder = self._prepared(model)
+        tokenizer = self._once("tokenizer", lambda: load_tokenizer(folder))  # The encoders have one base.
+        return Tagger(tokenizer, heads, Encoder(folder, weights_file(model, self._weights)))
+
+    def _load_generator(self) -> TitleModel:
+        return Generator(self._prepared("writer"))
 
     def _prepared(self, model: str) -> Path:
         return prepared(model, weights_file(model, self._weights), self._cache_dir, self._models_dir)

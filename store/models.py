@@ -1,5 +1,6 @@
 """The tables of items and mail. Each change here needs a numbered file in `migrations/versions`."""
 
+import builtins
 from datetime import UTC, date, datetime
 from typing import Any, ClassVar, Literal, TypedDict
 from uuid import uuid4
@@ -138,7 +139,7 @@ class Item(Base):
     due_text: Mapped[str | None]
     due_order: Mapped[str] = mapped_column(Computed("coalesce(due, 'never')"), deferred=True)
     agent: Mapped[str] = mapped_column(default="other")
-    arguments: Mapped[list[Span]] = mapped_column(default=list)
+    arguments: Mapped[builtins.list[Span]] = mapped_column(default=list)
     kind: Mapped[str | None]  # of the first mention: "commitment" or "request"
     base_confidence: Mapped[float] = mapped_column(default=1.0)  # the model's
     confidence: Mapped[float] = mapped_column(default=1.0)  # after what was learned from the user
@@ -146,18 +147,18 @@ class Item(Base):
     message_id: Mapped[str | None]
     subject: Mapped[str | None]
     mentioned_at: Mapped[datetime] = mapped_column(default=now)
-    people: Mapped[list[Contact]] = mapped_column(default=list)  # the other side
-    accounts: Mapped[list[str]] = mapped_column(default=list)
+    people: Mapped[builtins.list[Contact]] = mapped_column(default=list)  # the other side
+    accounts: Mapped[builtins.list[str]] = mapped_column(default=list)
     first_import: Mapped[bool] = mapped_column(default=False)
     stranger: Mapped[bool] = mapped_column(default=False)  # asked by someone whom the user never wrote to
     synced: Mapped[bool] = mapped_column(default=False)  # on a task list, so never deleted by a merge
-    touched: Mapped[list[str]] = mapped_column(default=list)  # fields that the user set, and that mail never changes
+    touched: Mapped[builtins.list[str]] = mapped_column(default=list)  # fields that the user set, and that mail never changes
     created_at: Mapped[datetime] = mapped_column(default=now)
     changed_at: Mapped[datetime] = mapped_column(default=now, onupdate=now)
-    evidence: Mapped[list["Evidence"]] = relationship(
+    evidence: Mapped[builtins.list["Evidence"]] = relationship(
         cascade="all, delete-orphan", passive_deletes=True, order_by="Evidence.position"
     )
-    # Last, because this name hides the built-in from whatever follows it.
+    # This name hides the built-in from every annotation of the class.
     list: Mapped[ListName] = mapped_column(String)
 
 
