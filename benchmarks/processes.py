@@ -46,7 +46,7 @@ def family(pid: int) -> list[int]:
     """A process and its descendants."""
     try:
         return [pid, *(member for child in children(pid) for member in family(child))]
-    except (FileNotFoundError, ProcessLookupError):
+    except FileNotFoundError, ProcessLookupError:
         return []
 
 
@@ -87,7 +87,7 @@ def sampling(measure: Callable[[], int], seconds: float) -> Iterator[list[int]]:
 def _read(file: Path) -> str:
     try:
         return file.read_text()
-    except (FileNotFoundError, ProcessLookupError):  # The process has just ended.
+    except FileNotFoundError, ProcessLookupError:  # The process has just ended.
         return ""
 
 

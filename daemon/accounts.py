@@ -5,20 +5,17 @@ from contextlib import closing
 from daemon.config import Account
 from daemon.dates import today
 from daemon.mail.source import Folder, MailSource
+lazy from daemon.mail.graph import GraphSource
+lazy from daemon.mail.imap import ImapSource
+lazy from daemon.mail.local import LocalSource
 
 
 def open_source(account: Account, password: str | None = None) -> MailSource:
     """Nothing connects before the first call. Without `password`, the stored one is used."""
     if account.path:
-        from daemon.mail.local import LocalSource
-
         return LocalSource(account, account.path)
     if account.provider == "outlook-graph":
-        from daemon.mail.graph import GraphSource
-
         return GraphSource(account)
-    from daemon.mail.imap import ImapSource
-
     return ImapSource(account, password)
 
 

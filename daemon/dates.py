@@ -3,12 +3,10 @@
 import os
 import re
 from datetime import date, datetime
-from typing import TYPE_CHECKING
 
 from daemon.errors import UserError
-
-if TYPE_CHECKING:
-    from store.models import StoredMessage
+lazy from nlp.due import resolve
+lazy from store.models import StoredMessage, local_due
 
 CLOCK = r"(?:at )?(?:noon|\d\d?(?:[:.]\d\d)? ?[ap]\.?m\.?|\d\d?:\d\d)"  # a pattern for a time of day
 # Regions that write the month before the day, whether the year comes first or last.
@@ -45,7 +43,7 @@ def parse_due(words: str, date_order: str | None = None) -> str:
                 due = (moment if moment.tzinfo else moment.astimezone()).isoformat(timespec="seconds")
         else:
             due = resolve_typed(words, date_order)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         pass  # Such as 30 February.
     if not due:
         raise UserError(f"{words[:40]!r} is not a date. Write it as 2027-03-04, or in words such as 'friday 3pm'")
@@ -54,8 +52,6 @@ def parse_due(words: str, date_order: str | None = None) -> str:
 
 def resolve_typed(words: str, date_order: str | None) -> str | None:
     """What the words mean here and now, if they name a date."""
-    from nlp.due import resolve
-
     return in_local_zone(resolve(words, local_now(), day_first=day_first(date_order)))
 
 
@@ -76,14 +72,12 @@ def in_local_zone(due: str | None) -> str | None:
     return datetime.fromisoformat(due).replace(tzinfo=None).astimezone().isoformat()
 
 
-def describe_sent(message: "StoredMessage", on: date) -> str:
+def describe_sent(message: StoredMessage, on: date) -> str:
     return "undated" if message.undated else describe_due(message.sent_at.isoformat(), on)
 
 
 def describe_due(due: str, on: date) -> str:
     """Such as "today 15:00", "Fri 8 Jan" or "8 Jan 2031", in the user's own zone."""
-    from store.models import local_due
-
     moment = local_due(due)
     day = {-1: "yesterday", 0: "today", 1: "tomorrow"}.get((moment.date() - on).days)
     if not day:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from daemon.cli.output import safe
 from daemon.item_json import item_json
 from store.models import Item
+lazy from daemon.sync.vtodo import calendar_of, ics_text, item_vtodo
 
 COLUMNS = (
     "id", "list", "status", "title", "due", "due_text", "looks_done", "snoozed_until", "dismiss_reason", "agent",
@@ -45,8 +46,6 @@ def _cell(value: object) -> object:
 
 
 def as_ics(items: Iterable[Item]) -> str:
-    from daemon.sync.vtodo import calendar_of, ics_text, item_vtodo
-
     # One task at a time, since a whole calendar of objects takes many times the memory of its text.
     start, end, line_end = ics_text(calendar_of()).rpartition("END:VCALENDAR")
     return "".join([start, *(ics_text(item_vtodo(item)) for item in items), end, line_end])

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
+lazy import keyring.errors
+
 from daemon.config import CALDAV, Account, CalDav
 from daemon.errors import UserError
 
@@ -86,8 +88,6 @@ def _first_line(output: bytes, origin: str) -> str:
 
 @contextmanager
 def _keyring() -> Iterator[ModuleType]:
-    import keyring.errors
-
     try:
         yield keyring
     except keyring.errors.KeyringError:

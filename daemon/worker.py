@@ -125,7 +125,7 @@ class Worker:
             while not connection.poll(0.1):
                 self.check_stop()
             answer = connection.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise _CrashError(f"their process ended with status {process.wait()}") from None
         finally:
             if answer is None:  # A late answer would be taken for the next call's.

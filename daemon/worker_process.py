@@ -7,12 +7,9 @@ from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from nlp.types import ModelError
-
-if TYPE_CHECKING:
-    from nlp.reader import Reader
+lazy from nlp.reader import Reader
 
 _AVX512 = {"avx512f", "avx512cd", "avx512vl", "avx512bw", "avx512dq"}
 
@@ -39,8 +36,6 @@ def _serve(parent: Connection) -> None:
     while True:
         options, method, inputs = parent.recv()
         try:
-            from nlp.reader import Reader
-
             if not reader:
                 reader = Reader(*options)
                 if method == "detect":
@@ -53,7 +48,7 @@ def _serve(parent: Connection) -> None:
         parent.send(answer)
 
 
-def _load_ahead(reader: "Reader") -> None:
+def _load_ahead(reader: Reader) -> None:
     """The models for titles load while the detector runs. A fault is left for the call that needs them to report."""
     pool = ThreadPoolExecutor(2)
     pool.submit(lambda: reader.writer)

@@ -357,5 +357,5 @@ def resolve(words: str, sent: datetime, *, day_first: bool) -> str | None:
         return None
     try:
         return _resolve(_normalise(words), sent, day_first)
-    except (ValueError, OverflowError, ZoneInfoNotFoundError):  # Such as 30 February, 25:00 or a day past year 9999.
+    except ValueError, OverflowError, ZoneInfoNotFoundError:  # Such as 30 February, 25:00 or a day past year 9999.
         return None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from nlp import detect, follow, interpret
 from nlp.addressees import Addressees
@@ -18,7 +18,6 @@ from nlp.types import Description, Finding, Interpretation, Mail, Verdict, Work
 from nlp.write import TitleModel, Writer
 
 HELPFUL_SHOWN = 3
-T = TypeVar("T")
 
 
 class Reader:
@@ -71,7 +70,7 @@ class Reader:
     def _addressees(self) -> Addressees:
         return Addressees(self._weights)
 
-    def _once(self, name: str, load: Callable[[], T]) -> T:
+    def _once[T](self, name: str, load: Callable[[], T]) -> T:
         """Threads may load different models side by side."""
         with self._locks.setdefault(name, Lock()):
             if name not in self._loaded:

@@ -14,6 +14,8 @@ from typing import Self
 from sqlalchemy import URL, Connection, create_engine
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
+lazy from alembic import command
+lazy from alembic.config import Config
 
 from store.errors import StoreError
 from store.models import due_day
@@ -129,9 +131,6 @@ class Database:
         return version == head
 
     def _upgrade(self) -> None:
-        from alembic import command
-        from alembic.config import Config
-
         self._use_wal()
         with self.write() as session:  # Alembic looks at the version again, now under the lock.
             config = Config(attributes={"connection": session.connection()})

@@ -96,8 +96,8 @@ class StoredMessage(Base):
     attachments: Mapped[list[str]] = mapped_column(default=list)
     reading: Mapped[dict[str, Any] | None]  # what the models said
 
-    locations: Mapped[list["Location"]] = relationship(cascade="all, delete-orphan", passive_deletes=True)
-    evidence: Mapped[list["Evidence"]] = relationship(viewonly=True)
+    locations: Mapped[list[Location]] = relationship(cascade="all, delete-orphan", passive_deletes=True)
+    evidence: Mapped[list[Evidence]] = relationship(viewonly=True)
 
     @property
     def undated(self) -> bool:
@@ -152,10 +152,10 @@ class Item(Base):
     first_import: Mapped[bool] = mapped_column(default=False)
     stranger: Mapped[bool] = mapped_column(default=False)  # asked by someone whom the user never wrote to
     synced: Mapped[bool] = mapped_column(default=False)  # on a task list, so never deleted by a merge
-    touched: Mapped[builtins.list[str]] = mapped_column(default=list)  # fields that the user set, and that mail never changes
+    touched: Mapped[builtins.list[str]] = mapped_column(default=list)  # fields that the user set; mail leaves them
     created_at: Mapped[datetime] = mapped_column(default=now)
     changed_at: Mapped[datetime] = mapped_column(default=now, onupdate=now)
-    evidence: Mapped[builtins.list["Evidence"]] = relationship(
+    evidence: Mapped[builtins.list[Evidence]] = relationship(
         cascade="all, delete-orphan", passive_deletes=True, order_by="Evidence.position"
     )
     # This name hides the built-in from every annotation of the class.

@@ -24,6 +24,7 @@ from training.lora import (
     drop_layers,
     fit,
     load_adapter,
+    mixed_precision,
     on_device,
     padded,
     save_adapter,
@@ -120,7 +121,7 @@ def tagger_of(model: SpanModel, heads: Heads) -> Tagger:
     def encode(inputs: Sequence[list[int]]) -> list[Floats]:
         logits: dict[int, Floats] = {}
         for batch in batches_by_length([len(ids) for ids in inputs], 16_384):
-            with torch.no_grad(), torch.autocast(DEVICE, torch.bfloat16):
+            with torch.no_grad(), mixed_precision():
                 logits |= zip(batch, model([inputs[i] for i in batch]).cpu().numpy(), strict=True)
         return [logits[i] for i in range(len(inputs))]
 

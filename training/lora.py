@@ -20,6 +20,9 @@ from training.settings import Settings
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 # On a processor, drawing dropout's random numbers takes longer than the arithmetic.
 DROPOUT = 0.1 if DEVICE == "cuda" else 0.0
+# Where bfloat16 has to be emulated, it is many times slower than float32.
+CPU_HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+IN_BFLOAT16 = DEVICE == "cuda" or CPU_HAS_BFLOAT16
 # cuDNN plans its attention anew for each shape of batch, and nearly every batch has its own.
 torch.backends.cuda.enable_cudnn_sdp(False)
 SCALE = 2
@@ -48,7 +51,7 @@ def add_adapter(model: Any, rank: int) -> None:
     inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=SCALE * rank, target_modules=layers), model)
     # Otherwise every step converts the frozen weights to bfloat16, and the adapters' inputs back and forth.
     for layer in model.modules():
-        if isinstance(layer, nn.Linear) and not layer.weight.requires_grad:
+        if isinstance(layer, nn.Linear) and not layer.weight.requires_grad and IN_BFLOAT16:
             layer.bfloat16()
         elif isinstance(layer, LoraLayer):
             layer.cast_input_dtype_enabled = False
@@ -59,6 +62,10 @@ def merge_adapter(model: nn.Module) -> None:
     for layer in model.modules():
         if isinstance(layer, LoraLayer):
             layer.merge()
+
+
+def mixed_precision() -> torch.autocast:
+    return torch.autocast(DEVICE, torch.bfloat16, enabled=IN_BFLOAT16)
 
 
 def on_device(array: np.ndarray) -> Tensor:
@@ -97,7 +104,7 @@ def fit(
         for step, batch in enumerate(batches, sum(map(len, epochs[:epoch]))):
             progress = (step + 0.5) / steps
             optimizer.param_groups[0]["lr"] = rate * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
-            with torch.autocast(DEVICE, torch.bfloat16):
+            with mixed_precision():
                 loss = loss_of(batch)
             torch.autograd.backward(loss)
             nn.utils.clip_grad_norm_(trained.values(), 1.0)

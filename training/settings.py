@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -19,6 +16,6 @@ class Settings:
     start_from: Path | None = None
     rate: float | None = None
 
-    def sample(self, examples: list[T]) -> list[T]:
+    def sample[T](self, examples: list[T]) -> list[T]:
         """Everything, or an even spread of `limit` for a trial run."""
         return examples[:: max(1, len(examples) // self.limit)][: self.limit] if self.limit else examples

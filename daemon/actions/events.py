@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 
+lazy from icalendar import Event
+
 from daemon.actions.job import Action, File, Job, one_line
 from daemon.dates import CLOCK, in_local_zone
 from daemon.pipeline.undated import unless_guessed
 from nlp.due import resolve
+lazy from daemon.sync.vtodo import calendar_of, ics_text
 
 DEFAULT_LENGTH = timedelta(minutes=30)
 _LENGTH = re.compile(r"(?<![\d.])(half an|an?|one|two|three|\d{1,3}(?:\.\d\d?)?)[ -]?(h|m)(?:ours?|rs?|in\w*)?\b")
@@ -19,10 +22,6 @@ def event(job: Job) -> Iterator[Action]:
     start = _start(job)
     if start is None:
         return
-    from icalendar import Event
-
-    from daemon.sync.vtodo import calendar_of, ics_text
-
     item, place = job.item, ", ".join(job.arguments("location"))
     people = ", ".join(f"{party.name} <{party.address}>" if party.address else party.name for party in job.parties)
     entry = Event()

@@ -4,6 +4,7 @@ import sys
 from importlib import import_module
 from io import TextIOWrapper
 from typing import Annotated
+lazy from importlib.metadata import version
 
 import typer
 
@@ -76,8 +77,6 @@ def build(only: str | None = None, names_only: bool = False) -> typer.Typer:
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
         print(f"smart-todo {version('smart-todo')}")
         raise typer.Exit
 

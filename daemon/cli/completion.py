@@ -10,6 +10,8 @@ from daemon import paths
 from daemon.cli.options import check_agent, open_database
 from nlp.types import AGENTS
 from store.errors import StoreError
+lazy from store.items import ItemFilter, find_items
+lazy from store.models import CLOSED, OPEN
 
 _MOST_IDS = 200
 
@@ -25,9 +27,6 @@ def words_being_completed() -> list[str] | None:
 
 
 def _ids(ctx: typer.Context, incomplete: str) -> list[tuple[str, str]]:
-    from store.items import ItemFilter, find_items
-    from store.models import CLOSED, OPEN
-
     db = paths.expanded(ctx.params.get("db") or paths.database_file())
     if db.is_file():  # Pressing Tab must not create one.
         where = ItemFilter(CLOSED if ctx.info_name == "reopen" else OPEN)

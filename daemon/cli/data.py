@@ -17,6 +17,7 @@ from store import erase
 from store.bulk import item_copies
 from store.items import ItemFilter, count_items
 from store.models import SHOWN, Status
+lazy from daemon.service.instance import daemon_pid
 
 _TASKS: tuple[Status, ...] = (*SHOWN, "done")  # what another task program should be given
 
@@ -62,8 +63,6 @@ def purge(
     db: DbOption = None,
 ) -> None:
     """Erase all that the database holds: items, mail text, mutes and what was learned."""
-    from daemon.service.instance import daemon_pid
-
     _check_exists(db)
     with open_database(db) as database:
         with database.read() as session:

@@ -14,6 +14,9 @@ from daemon.item_json import item_json
 from daemon.reviewing import Change, add_item, change_items
 from store import decisions
 from store.models import Item
+lazy from daemon.config import load_config
+lazy from daemon.typed import interpret_typed
+lazy from daemon.worker import Worker
 
 DueOption = Annotated[str | None, typer.Option(metavar="WHEN", help="2027-03-04, 'friday 3pm', or 'none'.")]
 
@@ -100,10 +103,6 @@ def add(
     json: JsonOption = False,
 ) -> None:
     """Add a to-do of your own. Its agent, arguments and due date are read from the words."""
-    from daemon.config import load_config
-    from daemon.typed import interpret_typed
-    from daemon.worker import Worker
-
     settings = load_config(config)
     given = _due(due, config)
     given["list"] = list_name or "mine"

@@ -15,17 +15,16 @@ from daemon.dates import today
 from daemon.errors import UserError
 from store.items import ItemFilter, count_items
 from store.ledger import by_message_id, known_accounts
+lazy from daemon.config import load_config
+lazy from daemon.demo import FIRST_MESSAGE_ID, OWNER, write_mailbox
+lazy from daemon.pipeline.files import Files, read_files
+lazy from daemon.worker import Worker
 
 ACCOUNT = "demo"
 
 
 def demo(config: ConfigOption = None, db: DbOption = None, json: JsonOption = False) -> None:
     """Try it on a sample mailbox, in a database of its own."""
-    from daemon.config import load_config
-    from daemon.demo import OWNER, write_mailbox
-    from daemon.pipeline.files import Files, read_files
-    from daemon.worker import Worker
-
     settings = load_config(config)
     path = db or paths.data_dir() / "demo.db"
     _start_afresh(path)
@@ -42,8 +41,6 @@ def demo(config: ConfigOption = None, db: DbOption = None, json: JsonOption = Fa
 
 
 def _start_afresh(path: Path) -> None:
-    from daemon.demo import FIRST_MESSAGE_ID
-
     with open_database(path) as database, database.read() as session:
         accounts = known_accounts(session)
         # The name alone proves nothing, as an account of the user's may have it too.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import asdict
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -14,9 +14,10 @@ from daemon.cli.options import ConfigOption, DbOption, JsonOption, PathsArgument
 from daemon.cli.output import print_json, progress, say
 from daemon.errors import UserError
 from nlp.types import SUGGEST_THRESHOLD
-
-if TYPE_CHECKING:
-    from daemon.pipeline.extract import Extract
+lazy from daemon.config import load_config
+lazy from daemon.mail.files import FileSource
+lazy from daemon.pipeline.extract import Extract, extract_tasks
+lazy from daemon.worker import Worker
 
 MAX_LINE = 10_000
 _BATCH = 256
@@ -24,11 +25,6 @@ _BATCH = 256
 
 def extract(paths: PathsArgument, config: ConfigOption = None, db: DbOption = None, json: JsonOption = False) -> None:
     """Show the tasks of each message, storing nothing."""
-    from daemon.config import load_config
-    from daemon.mail.files import FileSource
-    from daemon.pipeline.extract import extract_tasks
-    from daemon.worker import Worker
-
     with closing(FileSource(paths)) as source, Worker(load_config(config)) as worker, progress() as show:
         for one in extract_tasks(source, worker, show):
             (print_json if json else _print_message)(_message_json(one))
@@ -41,9 +37,6 @@ def interpret(
     json: JsonOption = False,
 ) -> None:
     """Show the agent and the arguments of a typed to-do."""
-    from daemon.config import load_config
-    from daemon.worker import Worker
-
     lines = iter([" ".join(text)]) if text else _input_lines()
     batch_size = 1 if text or sys.stdin.isatty() else _BATCH
     with Worker(load_config(config)) as worker:
@@ -70,7 +63,7 @@ def _input_lines() -> Iterator[str]:
         raise UserError("standard input is not UTF-8 text. Save it as UTF-8") from None
 
 
-def _message_json(one: "Extract") -> dict[str, Any]:
+def _message_json(one: Extract) -> dict[str, Any]:
     folder, ref = one.place
     return {
         "message_id": (one.envelope and one.envelope.message_id) or "",

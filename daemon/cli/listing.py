@@ -15,6 +15,7 @@ from daemon.item_json import item_json
 from store.items import ItemFilter, count_items, find_items
 from store.ledger import known_accounts
 from store.models import SHOWN
+lazy from daemon.cli.table import print_lists
 
 
 def list_items(
@@ -50,8 +51,6 @@ def list_items(
             for item in find_items(session, where):
                 print_json(item_json(item))
             return
-        from daemon.cli.table import print_lists
-
         if not print_lists(session, where, page):
             note("Nothing here." if page == 1 else f"There is no page {page}.")
             if not (any(health.ok_at for health in healths) or known_accounts(session)):

@@ -6,6 +6,10 @@ import typer
 
 from daemon.cli.options import ConfigOption, DbOption, DeviceCodeOption, open_database
 from daemon.errors import UserError
+lazy from daemon.cli import signing_in
+lazy from daemon.config import CALDAV, MICROSOFT_TODO, load_config
+lazy from daemon.service.instance import ask_to_poll
+lazy from store.health import Target, clear_fault
 
 
 def login(
@@ -15,11 +19,6 @@ def login(
     db: DbOption = None,
 ) -> None:
     """Sign in again, or save a new password in the keyring."""
-    from daemon.cli import signing_in
-    from daemon.config import CALDAV, MICROSOFT_TODO, load_config
-    from daemon.service.instance import ask_to_poll
-    from store.health import Target, clear_fault
-
     settings = load_config(config)
     names = [account.name for account in settings.accounts]
     if not name and not names and settings.caldav:

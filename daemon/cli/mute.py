@@ -13,6 +13,7 @@ from daemon.pipeline.mutes import covers_folder, mute_of, muted_suggestions, sta
 from store import ledger
 from store.items import get_item
 from store.mutes import Mute, MuteKind, all_mutes
+lazy from daemon.service.instance import ask_to_poll
 
 Who = Annotated[
     str | None, typer.Argument(help="An address, a domain, or the id of an item for its sender.", show_default=False)
@@ -68,8 +69,6 @@ def unmute(
     json: JsonOption = False,
 ) -> None:
     """Read that mail again, including what was skipped meanwhile."""
-    from daemon.service.instance import ask_to_poll
-
     with open_database(db) as database, database.write() as session:
         wanted, muted = _named(session, who, sender, domain, mailing_list, folder), all_mutes(session)
         if who:  # A list's id looks like a domain, and here there is no doubt which is meant.

@@ -2,16 +2,15 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from daemon import paths
 from daemon.errors import UserError
 from nlp.types import AGENTS
-
-if TYPE_CHECKING:
-    from store.database import Database
+lazy from daemon.config import load_config
+lazy from store.database import Database
 
 ConfigOption = Annotated[
     Path | None, typer.Option("--config", metavar="FILE", help="The configuration file.", show_default=False)
@@ -31,10 +30,8 @@ PathsArgument = Annotated[
 ]
 
 
-def open_database(db: Path | None) -> "Database":
+def open_database(db: Path | None) -> Database:
     """The database that `--db` names, or the default one."""
-    from store.database import Database
-
     return Database(paths.expanded(db) if db else paths.database_file())
 
 
@@ -48,6 +45,4 @@ def date_order(config: Path | None, words: str) -> str | None:
     """The `date_order` setting. The configuration is slow to load, so it is read only for a date such as 3/4."""
     if not re.search(r"\d[/.-]\d", words) or re.match(r"\s*\d{4}-", words):
         return None
-    from daemon.config import load_config
-
     return load_config(config).date_order

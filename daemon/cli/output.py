@@ -6,6 +6,9 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+lazy from rich import progress as bars
+lazy from rich.console import Console
+
 # Control characters could drive the terminal, and bidirectional overrides could reorder what is shown.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -43,9 +46,6 @@ def progress() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield lambda label, done, total: None
         return
-    from rich import progress as bars
-    from rich.console import Console
-
     columns = (bars.TextColumn("{task.description}"), bars.BarColumn(), bars.MofNCompleteColumn())
     display = bars.Progress(
         *columns,

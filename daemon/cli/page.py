@@ -4,15 +4,15 @@ import signal
 import threading
 import webbrowser
 from contextlib import closing, suppress
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from daemon.cli.options import ConfigOption, DbOption, open_database
 from daemon.cli.output import note
-
-if TYPE_CHECKING:
-    from daemon.web.launcher import Launcher
+lazy from daemon.config import load_config
+lazy from daemon.web.launcher import Launcher, find_launcher
+lazy from daemon.web.server import Page
 
 PrintOption = Annotated[
     bool, typer.Option("--print", help="Print the page's secret address instead of opening a browser.")
@@ -21,10 +21,6 @@ PrintOption = Annotated[
 
 def open_page(print_address: PrintOption = False, config: ConfigOption = None, db: DbOption = None) -> None:
     """Open the review page. When no daemon is running, serve it until Ctrl-C."""
-    from daemon.config import load_config
-    from daemon.web.launcher import find_launcher
-    from daemon.web.server import Page
-
     settings = load_config(config)
     with open_database(db) as database:
         if launcher := find_launcher(database.path):
@@ -38,7 +34,7 @@ def open_page(print_address: PrintOption = False, config: ConfigOption = None, d
             threading.Event().wait()
 
 
-def _show(launcher: "Launcher", print_address: bool) -> None:
+def _show(launcher: Launcher, print_address: bool) -> None:
     if print_address:
         print(launcher.url, flush=True)
     elif webbrowser.open(launcher.path.as_uri()):

@@ -3,18 +3,23 @@
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from daemon.cli.options import ConfigOption, DbOption, open_database
 from daemon.cli.output import complain, plural, progress, say
 from daemon.errors import UserError
-
-if TYPE_CHECKING:
-    from daemon.config import Config
-    from store.database import Database
-    from store.health import Target
+lazy from daemon.config import Config, config_path, load_config
+lazy from daemon.service.desktop import notify
+lazy from daemon.service.instance import only_instance
+lazy from daemon.service.logs import start_logging
+lazy from daemon.service.loop import catch_signals, serve
+lazy from daemon.service.news import News
+lazy from daemon.service.once import run_once
+lazy from daemon.service.work import targets
+lazy from store.database import Database
+lazy from store.health import Target, track
 
 BAD_CONFIG = 78  # as in sysexits.h; the unit does not restart after it
 
@@ -26,16 +31,9 @@ def run(
     db: DbOption = None,
 ) -> None:
     """Poll the accounts, sync the task lists and serve the review page, until stopped."""
-    from daemon.service.instance import only_instance
-    from daemon.service.logs import start_logging
-    from daemon.service.work import targets
-    from store.health import track
-
     settings = _settings(config)
     start_logging(verbose)
     if not once:
-        from daemon.service.loop import catch_signals, serve
-
         signals = catch_signals()
     with open_database(db) as database, only_instance(database.path, as_daemon=not once):
         work = targets(settings, database)
@@ -47,9 +45,7 @@ def run(
             serve(work, settings, database, signals, verbose)
 
 
-def _settings(config: Path | None) -> "Config":
-    from daemon.config import config_path, load_config
-
+def _settings(config: Path | None) -> Config:
     try:
         settings = load_config(config)
         if not settings.accounts and not settings.caldav:
@@ -58,8 +54,6 @@ def _settings(config: Path | None) -> "Config":
         if "NOTIFY_SOCKET" not in os.environ:
             raise
         # Under systemd nobody sees the error, and a service that never starts looks like an empty inbox.
-        from daemon.service.desktop import notify
-
         complain(str(error))
         advice = "Then run: systemctl --user restart smart-todo"
         notify("Smart To-Do cannot start", [str(error), advice], quiet=False)
@@ -67,10 +61,7 @@ def _settings(config: Path | None) -> "Config":
     return settings
 
 
-def _run_once(work: list["Target"], settings: "Config", database: "Database") -> None:
-    from daemon.service.news import News
-    from daemon.service.once import run_once
-
+def _run_once(work: list[Target], settings: Config, database: Database) -> None:
     unattended = not sys.stderr.isatty()
     news = News(database, of_faults=unattended, of_items=unattended and settings.notify)
     with progress() as show:

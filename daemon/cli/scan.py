@@ -2,16 +2,17 @@
 
 from dataclasses import asdict
 from email.utils import getaddresses
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from daemon.cli.options import ConfigOption, DbOption, JsonOption, PathsArgument, open_database
 from daemon.cli.output import note, plural, print_json, progress
 from daemon.errors import UserError
-
-if TYPE_CHECKING:
-    from daemon.pipeline.report import Report
+lazy from daemon.config import load_config
+lazy from daemon.pipeline.files import Files, read_files
+lazy from daemon.pipeline.report import Report
+lazy from daemon.worker import Worker
 
 
 def scan(
@@ -24,10 +25,6 @@ def scan(
     json: JsonOption = False,
 ) -> None:
     """Read mail files into the list, whatever their age."""
-    from daemon.config import load_config
-    from daemon.pipeline.files import Files, read_files
-    from daemon.worker import Worker
-
     settings = load_config(config)
     addresses = [address for _, address in getaddresses(me or [])]
     if not all(all(address.partition("@")) for address in addresses):
@@ -43,7 +40,7 @@ def scan(
         summarise(report)
 
 
-def summarise(report: "Report") -> None:
+def summarise(report: Report) -> None:
     known = f" ({report.known:,} seen before)" if report.known else ""
     results = [plural(len(report.suggested), "new suggestion")]
     results += [

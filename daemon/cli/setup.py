@@ -1,15 +1,18 @@
 """The `init` command."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from daemon.cli.options import ConfigOption, DbOption, DeviceCodeOption, open_database
 from daemon.cli.output import say
-
-if TYPE_CHECKING:
-    from daemon.cli.new_settings import Table
+lazy from daemon.cli import new_settings, questions, signing_in
+lazy from daemon.cli.new_settings import Table
+lazy from daemon.config import config_path, parse_config, read_config_text
+lazy from daemon.private_files import write_private
+lazy from daemon.service.instance import daemon_pid
+lazy from daemon.service.unit import install_unit
 
 _ACCOUNT, _MICROSOFT, _LISTS = "Account", "Microsoft", "Task lists"
 
@@ -47,10 +50,6 @@ def init(
     db: DbOption = None,
 ) -> None:
     """Add an account or a task list. Asks what it needs, unless --address or a task list's flag is given."""
-    from daemon.cli import new_settings, questions, signing_in
-    from daemon.config import config_path, parse_config, read_config_text
-    from daemon.private_files import write_private
-
     file = config_path(config)
     text = read_config_text(file) if file.exists() else ""
     before = parse_config(text, file)
@@ -104,14 +103,11 @@ def init(
     _finish(file, db, bool(install_service))
 
 
-def _given(**values: object) -> "Table":
+def _given(**values: object) -> Table:
     return {key: value for key, value in values.items() if value is not None}
 
 
 def _finish(file: Path, db: Path | None, install_service: bool) -> None:
-    from daemon.service.instance import daemon_pid
-    from daemon.service.unit import install_unit
-
     with open_database(db) as database:
         path = database.path.absolute()
     if install_service:

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -20,9 +20,9 @@ from daemon.private_files import write_private
 from daemon.views import wakes_label
 from store.items import get_item
 from store.models import Contact, Evidence, Item
-
-if TYPE_CHECKING:
-    from daemon.actions.job import Action
+lazy from daemon.actions.job import Action, load_job
+lazy from daemon.actions.table import action_json, prepare_actions
+lazy from daemon.config import load_config
 
 SaveOption = Annotated[
     Path | None, typer.Option(metavar="FOLDER", help="Write its drafts (.eml) and events (.ics) there.")
@@ -45,10 +45,6 @@ def show(
     json: JsonOption = False,
 ) -> None:
     """Show an item, the mail behind it, and the actions prepared for it."""
-    from daemon.actions.job import load_job
-    from daemon.actions.table import action_json, prepare_actions
-    from daemon.config import load_config
-
     settings = load_config(config)
     with open_database(db) as database, database.read() as session:
         item = get_item(session, item_id)
@@ -66,7 +62,7 @@ def show(
             note("This item has no draft or event to save.")
 
 
-def _lines(item: Item, actions: Sequence["Action"], on: date) -> Iterator[str]:
+def _lines(item: Item, actions: Sequence[Action], on: date) -> Iterator[str]:
     yield typer.style(safe(f"{item.id}  {item.title}"), bold=True)
     yield from _facts(_about(item, on), "  ")
     if item.evidence:
@@ -115,7 +111,7 @@ def _evidence(row: Evidence, on: date) -> Iterator[str]:
         yield typer.style(_wrapped(sentence, "    - ", "      "), dim=True)
 
 
-def _action(action: "Action", item: Item) -> Iterator[str]:
+def _action(action: Action, item: Item) -> Iterator[str]:
     yield typer.style(safe(f"  {action.label}"), fg="cyan")
     facts = [(name, text) for name, text in action.facts if text != action.url]
     facts += [("Source", action.text or "")] if not action.file else []

@@ -13,12 +13,12 @@ from daemon.config import Account, CalDav, Config
 from daemon.errors import UserError
 from daemon.providers import PROVIDERS
 from daemon.secrets import credential_file, login_command, require_keyring, save_password
+lazy from daemon.microsoft.signin import needed_scopes, sign_in
+lazy from daemon.sync.caldav import check_caldav
 
 
 def sign_in_account(config: Config, account: Account, device_code: bool) -> None:
     if account.is_microsoft:
-        from daemon.microsoft.signin import needed_scopes, sign_in
-
         sign_in(account, needed_scopes(config, account), device_code, note)
     if account.is_microsoft or account.path:
         _check_mail(account, None)
@@ -27,8 +27,6 @@ def sign_in_account(config: Config, account: Account, device_code: bool) -> None
 
 
 def sign_in_caldav(settings: CalDav) -> None:
-    from daemon.sync.caldav import check_caldav
-
     _with_password(settings, lambda password: check_caldav(settings, password))
     say(f'CalDAV works. To-dos will go to the list "{settings.list}".')
 

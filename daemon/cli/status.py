@@ -5,18 +5,18 @@ import sqlite3
 import time
 from dataclasses import asdict
 from importlib.metadata import version
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 import typer
 
 from daemon.cli.options import ConfigOption, DbOption, JsonOption, open_database
 from daemon.cli.output import plural, print_json, say
-
-if TYPE_CHECKING:
-    from daemon.config import Account, Config
-    from daemon.health import Health
-    from store.database import Database
+lazy from daemon.config import CALDAV, MICROSOFT_TODO, Account, Config, config_path, load_config
+lazy from daemon.health import NEVER_CHECKED, Health, current_health
+lazy from daemon.service.instance import daemon_pid
+lazy from daemon.service.work import targets
+lazy from store.database import Database
+lazy from store.health import count_mail
 
 _LIBRARIES = ("smart-todo", "imapclient", "msal", "caldav", "ctranslate2")
 _STATES = {"read": "read", "pending": "waiting to be read", "skipped": "skipped", "failed": "unreadable"}
@@ -25,9 +25,6 @@ _CAUSES_SHOWN = 8
 
 def status(config: ConfigOption = None, db: DbOption = None, json: JsonOption = False) -> None:
     """Show the health of each account and task list. Exits with 1 when something needs you."""
-    from daemon.config import config_path, load_config
-    from daemon.service.instance import daemon_pid
-
     settings = load_config(config)
     with open_database(db) as database:
         healths = _healths(settings, database)
@@ -62,19 +59,14 @@ def status(config: ConfigOption = None, db: DbOption = None, json: JsonOption = 
         raise typer.Exit(1)
 
 
-def _healths(settings: "Config", database: "Database") -> list["Health"]:
+def _healths(settings: Config, database: Database) -> list[Health]:
     """Of what is configured now, whether or not it has ever run."""
-    from daemon.health import NEVER_CHECKED, Health, current_health
-    from daemon.service.work import targets
-
     known = {(health.kind, health.name): health for health in current_health(database)}
     return [known.get(t) or Health(t.kind, t.name, "new", NEVER_CHECKED) for t in targets(settings, database)]
 
 
-def _mail(database: "Database") -> dict[str, dict[str, int]]:
+def _mail(database: Database) -> dict[str, dict[str, int]]:
     """By state, then by cause."""
-    from store.health import count_mail
-
     mail: dict[str, dict[str, int]] = {state: {} for state in _STATES}
     with database.read() as session:
         for state, cause, count in count_mail(session):
@@ -92,10 +84,8 @@ def _show_mail(mail: dict[str, dict[str, int]]) -> None:
             say(f"  {count:>6,} {_STATES[state]}: {cause}")
 
 
-def _connections(settings: "Config") -> dict[tuple[str, str], str]:
+def _connections(settings: Config) -> dict[tuple[str, str], str]:
     """By kind and name."""
-    from daemon.config import CALDAV, MICROSOFT_TODO
-
     connections = {("account", account.name): _connection(account) for account in settings.accounts}
     if settings.caldav:
         url = urlsplit(settings.caldav.url)  # Its path may name the user.
@@ -106,7 +96,7 @@ def _connections(settings: "Config") -> dict[tuple[str, str], str]:
     return connections
 
 
-def _connection(account: "Account") -> str:
+def _connection(account: Account) -> str:
     """How the account is reached, without its addresses."""
     if account.path:
         return "local files"

@@ -19,6 +19,9 @@ from daemon.paths import expanded
 from daemon.pipeline.learning import learn
 from store import ledger
 from store.models import StoredMessage
+lazy from daemon.mail.files import FileSource
+lazy from daemon.mail.threads import fingerprint
+lazy from daemon.pipeline.intake import read_envelope
 
 MOST = 10  # messages
 
@@ -61,10 +64,6 @@ def _find(session: Session, words: str) -> list[StoredMessage | dict[str, Any]]:
 
 
 def _in_file(session: Session, path: Path) -> Iterator[StoredMessage | dict[str, Any]]:
-    from daemon.mail.files import FileSource
-    from daemon.mail.threads import fingerprint
-    from daemon.pipeline.intake import read_envelope
-
     with closing(FileSource([path])) as source:
         for folder in source.folders():
             for fetched in source.headers(folder, source.list_new(folder, None, None).refs[: MOST + 1]):

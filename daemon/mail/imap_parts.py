@@ -36,7 +36,7 @@ def layout_of(structure: Any) -> Layout:
     sizes: list[int] = []
     try:
         layout = [HEADER, *_content(structure, (), sizes)]
-    except (IndexError, KeyError, TypeError, ValueError):
+    except IndexError, KeyError, TypeError, ValueError:
         raise UnreadableMessageError("the server's account of its parts makes no sense") from None
     if sum(sizes) > TEXT_BYTES:
         raise UnreadableMessageError(TOO_MUCH_TEXT)

@@ -4,7 +4,7 @@ import re
 import ssl
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from imapclient import IMAPClient
 from imapclient.exceptions import CapabilityError, IMAPClientAbortError, IMAPClientError, LoginError
@@ -14,8 +14,7 @@ from daemon.errors import PassingError, UserError
 from daemon.providers import PROVIDERS
 from daemon.secrets import login_command, password_advice, password_of
 from daemon.tls import TIMEOUT_SECONDS, certificate_error, tls_context
-
-T = TypeVar("T")
+lazy from daemon.microsoft.signin import access_token, mail_scopes
 
 THROTTLED_SECONDS = 900  # when the server names no delay
 _THROTTLED = re.compile(r"throttled|\[LIMIT\]|\[OVERQUOTA\]|bandwidth limits|too many (simultaneous )?conn", re.I)
@@ -36,7 +35,7 @@ class ImapSession:
         self._client: Any = None
         self.examined: tuple[str, dict[bytes, Any]] | None = None  # the open folder, and what the server said of it
 
-    def run(self, command: Callable[[Any], T]) -> T:
+    def run[T](self, command: Callable[[Any], T]) -> T:
         """Servers end idle sessions and those whose token has expired, so a lost one is replaced once."""
         try:
             try:
@@ -75,15 +74,13 @@ class ImapSession:
                     raise
                 self._drop()
                 self._connect(self._secret(renew=True))
-        except (IMAPClientError, OSError):
+        except IMAPClientError, OSError:
             self._drop()
             raise
         return self._client
 
     def _secret(self, renew: bool) -> str:
         if self._account.is_microsoft:
-            from daemon.microsoft.signin import access_token, mail_scopes
-
             return access_token(self._account, mail_scopes(self._account), renew)
         self._password = self._password or password_of(self._account)
         return self._password

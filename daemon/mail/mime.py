@@ -54,7 +54,7 @@ def parse_parts(headers: Headers, body: bytes) -> Part:
     class BoundedPart(RecoveringMessage):  # type: ignore[misc]
         depth = 0
 
-        def attach(self, payload: "BoundedPart") -> None:
+        def attach(self, payload: BoundedPart) -> None:
             payload.depth = self.depth + 1
             check_limit(payload.depth, limits.MAX_PART_DEPTH, "levels of MIME parts")
             check_limit(next(parts), limits.MAX_PARTS, "MIME parts")

@@ -2,6 +2,8 @@
 
 import re
 
+lazy from ftfy import TextFixerConfig, fix_text
+
 _NEEDS_CARE = re.compile(r"[^\t\n -~]")
 _INVISIBLE = re.compile("[\u00ad\u034f\u200b\u200c\u200e\u200f\u202a-\u202e\u2060-\u2069\U000e0000-\U000e007f]")
 _ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f]")
@@ -19,7 +21,5 @@ def tidy_field(text: str) -> str:
 
 
 def _tidy_line(line: str) -> str:
-    from ftfy import TextFixerConfig, fix_text
-
     fixed = fix_text(line, TextFixerConfig(unescape_html=False, explain=False))
     return _ODD_SPACE.sub(" ", _INVISIBLE.sub("", fixed))

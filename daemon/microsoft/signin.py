@@ -133,7 +133,7 @@ def _application(account: Account, cache: Any) -> Iterator[Any]:
             )
         except msal.BrowserInteractionTimeoutError:
             raise UserError("the sign-in was not finished in time. Try again") from None
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             raise UserError(f"{account.authority} gave no usable answer. Check tenant and authority") from None
 
 

@@ -9,12 +9,11 @@ from daemon.mail.source import Fetched, Folder, MailSource
 from daemon.pipeline.intake import chunks
 from daemon.pipeline.thread import Entry, Thread
 from store.models import Location, State
+lazy from daemon.mail.parse import parse_message
 
 
 def read_message(fetched: Fetched) -> Message | tuple[State, str]:
     """The message, or else why the models are not to read it."""
-    from daemon.mail.parse import parse_message
-
     if fetched.refused:
         return "failed", fetched.refused
     try:

@@ -21,6 +21,7 @@ from store.database import Database
 from store.models import Location, StoredMessage, now
 from store.mutes import Mute, all_mutes
 from store.threads import Joiner
+lazy from daemon.mail.parse import parse_envelope
 
 CHUNK = 200
 FORGED = "it claims to be from you, but is not in your sent mail"
@@ -47,8 +48,6 @@ def chunks(values: Sequence[str], size: int = CHUNK) -> Iterator[Sequence[str]]:
 
 def read_envelope(fetched: Fetched) -> Envelope | str:
     """The envelope, or the reason why there is none."""
-    from daemon.mail.parse import parse_envelope
-
     try:
         return parse_envelope(fetched.raw)
     except UnreadableMessageError as error:

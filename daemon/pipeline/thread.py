@@ -19,7 +19,7 @@ MAX_THREAD = 200
 class Entry:
     row: StoredMessage
     reading: Reading | None
-    parent: "Entry | None" = None
+    parent: Entry | None = None
     message: Message | None = None  # fetched in this run
     sought: bool = False  # the source was asked for it
     refusal: tuple[State, str] | None = None  # why it cannot be read

@@ -2,13 +2,10 @@
 
 from dataclasses import replace
 from datetime import datetime
-from typing import TypeVar
 
 from daemon.mail.message import UNDATED
 from nlp.types import Finding, Mail, Verdict
 from store.models import StoredMessage
-
-Dated = TypeVar("Dated", Finding, Verdict)
 
 
 def written_at(message: StoredMessage) -> datetime:
@@ -21,5 +18,5 @@ def unless_guessed(due: str | None, words: str | None, written: datetime) -> str
     return None if written == UNDATED and due and due[:4] not in (words or "") else due
 
 
-def without_guessed_due(found: Dated, mail: Mail) -> Dated:
+def without_guessed_due[Dated: (Finding, Verdict)](found: Dated, mail: Mail) -> Dated:
     return replace(found, due=unless_guessed(found.due, found.due_text, mail.date))

@@ -44,7 +44,7 @@ def install_unit(config: Path, database: Path) -> None:
             subprocess.run(
                 ["systemctl", "--user", *command], check=True, capture_output=True, timeout=SYSTEMCTL_SECONDS
             )
-        except (OSError, subprocess.SubprocessError):
+        except OSError, subprocess.SubprocessError:
             raise UserError(
                 f"wrote {file}, but `systemctl --user {' '.join(command)}` failed. "
                 "Run that to see why, or start `smart-todo run` yourself"

@@ -4,7 +4,6 @@ import traceback
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from daemon.cli.output import Progress
 from daemon.config import Config
@@ -15,9 +14,9 @@ from nlp.types import ModelError
 from store.database import Database
 from store.errors import StoreError
 from store.health import Target
-
-if TYPE_CHECKING:
-    from daemon.worker import Worker
+lazy from daemon.accounts import open_source
+lazy from daemon.pipeline.read import read_source
+lazy from daemon.worker import Worker
 
 LONGEST_DELAY = 86400  # seconds that a server can make us wait
 
@@ -35,7 +34,7 @@ def targets(config: Config, database: Database) -> list[Target]:
     return accounts + [Target("task list", name) for name in sync_targets(config, database)]
 
 
-def perform(target: Target, config: Config, database: Database, worker: "Worker", progress: Progress) -> Outcome:
+def perform(target: Target, config: Config, database: Database, worker: Worker, progress: Progress) -> Outcome:
     """Every fault ends here, so that none can reach another account."""
     outcome = Outcome()
     try:
@@ -59,10 +58,7 @@ def locate(error: BaseException) -> str:
     return f"{type(error).__name__} at {', '.join(places)}"
 
 
-def _poll(name: str, config: Config, database: Database, worker: "Worker", progress: Progress, report: Report) -> None:
-    from daemon.accounts import open_source
-    from daemon.pipeline.read import read_source
-
+def _poll(name: str, config: Config, database: Database, worker: Worker, progress: Progress, report: Report) -> None:
     def step(label: str, done: int, total: int) -> None:
         if total:  # There is new mail, so the worker gets ready while that is fetched.
             worker.warm_up()

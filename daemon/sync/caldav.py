@@ -52,7 +52,7 @@ class CalDavLists:
                     calendar for calendar in principal.get_calendars() if same_name(calendar.get_display_name(), name)
                 ]
                 fitting = [str(calendar.url) for calendar in named if "VTODO" in calendar.get_supported_components()]
-            except (DAVError, Denied, ValueError):  # The last is how the library refuses a link to another host.
+            except DAVError, Denied, ValueError:  # The last is how the library refuses a link to another host.
                 continue
             if named and not fitting:
                 raise UserError(f'the calendar "{name}" cannot hold tasks. Name another list in the config')

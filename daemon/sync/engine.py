@@ -52,7 +52,7 @@ class ListSync:
             for item_id in pending:
                 try:
                     self._push(address, item_id)
-                except (Conflict, ListGone):
+                except Conflict, ListGone:
                     conflicts += 1  # The next round deals with it.
                 except Refused as refusal:
                     refused[item_id] = refusal
@@ -163,7 +163,7 @@ class ListSync:
         if ref:
             try:
                 self.server.update(address, ref, Task.load(link.seen), task)
-            except (Conflict, Refused):
+            except Conflict, Refused:
                 self._settle(item_id, ref, link.seen)
                 raise
         else:

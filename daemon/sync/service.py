@@ -9,6 +9,8 @@ from daemon.sync.contract import TaskLists
 from daemon.sync.engine import ListError, ListSync
 from store.database import Database
 from store.models import ListName
+lazy from daemon.sync.caldav import CalDavLists
+lazy from daemon.sync.microsoft_todo import ToDoLists
 
 Connect = Callable[[], TaskLists]
 
@@ -39,12 +41,8 @@ def sync(database: Database, target: str, settings: TaskListSettings, connect: C
 
 
 def _caldav(settings: CalDav) -> TaskLists:
-    from daemon.sync.caldav import CalDavLists
-
     return CalDavLists(settings)
 
 
 def _microsoft_todo(account: Account) -> TaskLists:
-    from daemon.sync.microsoft_todo import ToDoLists
-
     return ToDoLists(account)

@@ -3,13 +3,12 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 from store.decisions import MAX_TITLE
 from store.models import SHOWN, Item
 
 State = Literal["open", "done", "cancelled"]
-Field = TypeVar("Field")
 
 # Neither iCalendar nor the XML around it can carry these.
 _UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -69,7 +68,7 @@ def merge(base: Task, local: Task, remote: Task, sending: Task | None = None) ->
     )
 
 
-def _newer(base: Field, local: Field, remote: Field, sending: Field) -> Field:
+def _newer[Field](base: Field, local: Field, remote: Field, sending: Field) -> Field:
     return local if remote in (base, sending) else remote
 
 

@@ -62,7 +62,7 @@ def read_task(todo: Component) -> Task:
     state: State = "cancelled" if status == "CANCELLED" else "done" if done else "open"
     try:
         return Task(tidy_title(str(todo.get("SUMMARY", ""))), _read_due(todo), state)
-    except (TypeError, OverflowError):
+    except TypeError, OverflowError:
         raise ValueError("no due date") from None
 
 

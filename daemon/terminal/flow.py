@@ -19,6 +19,9 @@ from nlp.types import ModelError
 from store import decisions
 from store.errors import StoreError
 from store.models import CLOSED, OPEN, Status
+lazy from daemon.config import load_config
+lazy from daemon.typed import interpret_typed
+lazy from daemon.worker import Worker
 
 _RESIZE_SECONDS = 0.3
 
@@ -57,7 +60,7 @@ class Flow:
                     self._press(key)
                 except (UserError, StoreError, ModelError) as error:
                     self._review.fault = str(error)
-                except (KeyboardInterrupt, EOFError):
+                except KeyboardInterrupt, EOFError:
                     self._review.message = "Cancelled"
 
     def _next_key(self) -> str:
@@ -107,10 +110,6 @@ class Flow:
         return words or None
 
     def _add(self) -> None:
-        from daemon.config import load_config
-        from daemon.typed import interpret_typed
-        from daemon.worker import Worker
-
         if text := self._ask("New to-do"):
             settings = load_config(self._config)
             self._review.add(interpret_typed(text, Worker(settings), settings.date_order))

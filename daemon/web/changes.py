@@ -1,5 +1,6 @@
 """The routes that change items. Each answers with a step that the page can ask to undo."""
 
+import builtins
 from collections import deque
 from functools import partial
 from typing import Annotated, Any
@@ -32,7 +33,7 @@ PLAIN: dict[str, Change] = {
 
 
 class Decision(BaseModel, extra="forbid"):
-    ids: Annotated[list[int], Field(min_length=1, max_length=10_000)]
+    ids: Annotated[builtins.list[int], Field(min_length=1, max_length=10_000)]
     until: str = "tomorrow"
     title: str | None = None
     due: str | None = None  # empty to remove the date

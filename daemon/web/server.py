@@ -15,6 +15,7 @@ from waitress.server import create_server
 from daemon.config import Config
 from daemon.web.launcher import Announcement, find_launcher
 from store.database import Database
+lazy from daemon.web.app import create_app
 
 LOOPBACK = "127.0.0.1"
 MAX_REQUEST_BYTES = 1_000_000
@@ -56,8 +57,6 @@ class Page:
     @cached_property
     def _app(self) -> WSGIApplication:
         """Built on the first visit, so that a daemon whose page is not used never loads Flask."""
-        from daemon.web.app import create_app
-
         return create_app(self._config, self._database, self._token, self.port)
 
 

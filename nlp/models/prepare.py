@@ -7,9 +7,11 @@ import sys
 from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
+lazy from huggingface_hub import hf_hub_download
 
 from nlp.models.catalog import BASE_FILES, BASES, Base
 from nlp.types import ModelError
+lazy from nlp.models.convert import convert
 
 
 def prepared(model: str, adapter_file: Path, cache_dir: Path, models_dir: Path | None) -> Path:
@@ -39,8 +41,6 @@ def base_folder(base: Base, models_dir: Path | None) -> Path:
 
 
 def _download(base: Base) -> Path:
-    from huggingface_hub import hf_hub_download
-
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
         # No token: the models are public, and the user's own must not travel with our request.
@@ -54,8 +54,6 @@ def _download(base: Base) -> Path:
 
 
 def _build(model: str, base: Path, adapter_file: Path, folder: Path) -> None:
-    from nlp.models.convert import convert
-
     if sys.stderr.isatty():
         print(f"Preparing the {model} model (once only)...", file=sys.stderr)
     for outdated in folder.parent.glob(f"{model}-*"):

@@ -16,6 +16,7 @@ from training.baselines.measure import Result
 from training.baselines.rnn import batches
 from training.baselines.stage_one import measure_vectors
 from training.baselines.study import Study
+from training.lora import CPU_HAS_BFLOAT16
 
 MAX_TOKENS = 128
 BATCH_TOKENS = 256
@@ -32,7 +33,7 @@ class Bert:
     def tune(self, examples: list[tuple[str, Tensor]], seed: int) -> None:
         optimizer = torch.optim.AdamW(self._model.parameters(), lr=3e-5, fused=True)
         for batch in batches(examples, lambda example: len(example[0]), seed, size=32):
-            with torch.autocast("cpu", torch.bfloat16):
+            with torch.autocast("cpu", torch.bfloat16, enabled=CPU_HAS_BFLOAT16):
                 logits = self._model(**self._inputs([text for text, _ in batch])).logits
             targets = torch.stack([target for _, target in batch])
             torch.autograd.backward(torch.nn.functional.binary_cross_entropy_with_logits(logits.float(), targets))
@@ -41,7 +42,7 @@ class Bert:
 
     @torch.no_grad()
     def embed(self, texts: list[str]) -> Floats:
-        model = self._model.bfloat16()
+        model = self._model.bfloat16() if CPU_HAS_BFLOAT16 else self._model
         vectors = torch.zeros(len(texts), model.config.hidden_size)
         for batch in batches_by_length([len(text) / 4 for text in texts], BATCH_TOKENS):
             inputs = self._inputs([texts[at] for at in batch])

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,8 +14,8 @@ from torch import Tensor, nn
 
 from training.baselines.study import DIMENSIONS
 from training.baselines.words import PAD, Vocabulary
+from training.lora import CPU_HAS_BFLOAT16
 
-T = TypeVar("T")
 UNITS = 256
 BATCH = 64
 DROPOUT = 0.5
@@ -47,7 +47,7 @@ class Encoder(nn.Module):
         return torch.cat([self.ahead(embedded)[0], self.back(embedded[rows, mirror])[0][rows, mirror]], 2)
 
 
-def batches(examples: list[T], size_of: Callable[[T], int], seed: int, size: int = BATCH) -> list[list[T]]:
+def batches[T](examples: list[T], size_of: Callable[[T], int], seed: int, size: int = BATCH) -> list[list[T]]:
     """Batches of like length, in random order."""
     shuffler = random.Random(seed)
     ordered = sorted(examples, key=lambda example: size_of(example) * shuffler.uniform(1, 1.2))
@@ -56,7 +56,7 @@ def batches(examples: list[T], size_of: Callable[[T], int], seed: int, size: int
     return groups
 
 
-def fit(
+def fit[T](
     model: nn.Module,
     optimizer: torch.optim.Optimizer,
     split: tuple[list[T], list[T]],
@@ -78,7 +78,7 @@ def fit(
         started = time.process_time()
         model.train()
         for batch in batches(trained, size_of, seed=len(losses)):
-            with torch.autocast("cpu", torch.bfloat16):
+            with torch.autocast("cpu", torch.bfloat16, enabled=CPU_HAS_BFLOAT16):
                 loss = model(batch)
             loss.backward()
             nn.utils.clip_grad_norm_(model.parameters(), GRADIENT_NORM)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import fasttext
 
@@ -12,7 +12,6 @@ from training.corpus import Labelled, Row, labelled, read_rows, training_mails, 
 from training.settings import Settings
 from training.vectors import train_fasttext
 
-T = TypeVar("T")
 DIMENSIONS = 100
 ONE_IN = 20
 DEV_FILES = {"enron-dev": "tasks/enron-dev.jsonl.gz", "modern-dev": "tasks/modern-dev.jsonl"}
@@ -49,7 +48,7 @@ def cases(items: list[Labelled]) -> list[Case]:
     return [Case(item, task) for item in items for task in item.tasks]
 
 
-def hold_out(examples: list[T]) -> tuple[list[T], list[T]]:
+def hold_out[T](examples: list[T]) -> tuple[list[T], list[T]]:
     """What is trained on, and the slice that decides when to stop and where thresholds lie."""
     return [example for at, example in enumerate(examples) if at % ONE_IN], examples[::ONE_IN]
 

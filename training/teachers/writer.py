@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import torch
 from tokenizers import Tokenizer
 
 from nlp.arrays import batches_by_length
@@ -16,7 +15,7 @@ from nlp.tagging import load_tokenizer
 from training.answers import answered_mails, task_chance
 from training.corpus import training_mails
 from training.lessons import save_lessons
-from training.lora import DEVICE, Recipe, merge_adapter, padded
+from training.lora import Recipe, merge_adapter, mixed_precision, padded
 from training.settings import Settings
 from training.teachers import LARGE_WRITER
 from training.titles import Prompter, title_text, train_titles
@@ -36,7 +35,7 @@ def offers(model: Any, tokenizer: Tokenizer, prompts: Sequence[str]) -> list[dic
     results: list[dict[str, float]] = [{} for _ in prompts]
     for batch in batches_by_length(list(map(len, inputs)), SEARCH_BATCH_TOKENS):
         ids = padded([inputs[i] for i in batch], 0)
-        with torch.autocast(DEVICE, torch.bfloat16):
+        with mixed_precision():
             found = model.generate(
                 ids, attention_mask=ids != 0, output_scores=True, return_dict_in_generate=True, **search
             )
