@@ -70,7 +70,7 @@ def _rtf_text(compressed: bytes) -> str:
     check_limit(len(compressed), MAX_BODY_BYTES // 8, "bytes of compressed RTF")
     try:
         rtf = compressed_rtf.decompress(compressed).decode("latin-1")
-        return str(rtf_to_text(rtf, errors="replace"))  # type: ignore[no-untyped-call]
+        return str(rtf_to_text(rtf, errors="replace"))
     except Exception as error:  # compressed_rtf raises nothing narrower
         raise UnreadableMessageError("the RTF body in winmail.dat is damaged") from error
 

@@ -1,13 +1,14 @@
 """Single keys and short answers from the terminal."""
 
 import os
-import readline
 import select
 import sys
 import termios
 import tty
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+lazy from prompt_toolkit import prompt
 
 _ESCAPE_SECONDS = 0.05  # the rest of an arrow key's code follows its Escape sooner than this
 _NAMES = {"\x1b": "escape", "\n": "enter", "\r": "enter", " ": "space", "": "q", "\x04": "q"}
@@ -43,13 +44,8 @@ class Keyboard:
 
     def ask(self, question: str, answer: str = "") -> str:
         """A line that starts out as `answer`, for the user to change."""
-        termios.tcsetattr(self._input, termios.TCSANOW, self._normal)
-        readline.set_startup_hook(lambda: readline.insert_text(answer))
-        try:
-            return input(f"{question}: ").strip()
-        finally:
-            readline.set_startup_hook()
-            tty.setcbreak(self._input, termios.TCSANOW)
+        # Not readline: many builds of Python have libedit behind it, which drops the starting text.
+        return prompt(f"{question}: ", default=answer).strip()
 
     def _byte(self) -> str:
         return os.read(self._input, 1).decode("latin-1")

@@ -38,9 +38,8 @@ def binary(texts: list[str]) -> Floats:
 
 
 def pooled(vectors: Any, pooling: Literal["mean", "max"], texts: list[str]) -> Floats:
-    pool = np.max if pooling == "max" else np.mean
     words = ([vectors.get_word_vector(word) for word in content_lemmas(text)] for text in texts)
-    return np.array([pool(some, axis=0) if some else np.zeros(DIMENSIONS) for some in words], dtype=np.float32)
+    return np.stack([getattr(np, pooling)(some or [np.zeros(DIMENSIONS)], axis=0) for some in words], dtype=np.float32)
 
 
 def word_vectors(study: Study) -> Result:
