@@ -1,9 +1,11 @@
 """Finds the sentences that promise or ask, with their deadlines and addressees."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from math import exp
 
 from nlp.addressees import Addressees
-from nlp.deadlines import marked_words
+from nlp.deadlines import deadline_words
 from nlp.due import resolve
 from nlp.passage import Passage, passages, tagged_passages
 from nlp.people import first_name, first_names
@@ -18,8 +20,8 @@ HEADS = {f"{kind}{output}": size for kind in KINDS for output, size in (("", 3),
 HEADS["helpful"] = 2
 NO_TASK, BORDERLINE, CLEAR = range(3)
 BORDERLINE_WEIGHT = 0.5
-DATED_THRESHOLD = 0.5
-FAINT_MARK = 0.2  # enough for a deadline's words, once the task is known to have one
+# The screen errs differently from the detector, so its log-odds count too, up to a cap.
+SCREEN_WEIGHT, SCREEN_CAP = 0.5, 3
 EARLIER_WORDS = 48
 MOST_HINTS = 12
 
@@ -34,14 +36,17 @@ def detect(
     mails: Sequence[Mail], screen: Screen, tagger: Tagger, addressees: Addressees, day_first: bool
 ) -> list[list[Finding]]:
     sentences = [split_sentences(mail.text) for mail in mails]
-    laid_out = [mail_passages(mail, own, screen.worth_reading(own)) for mail, own in zip(mails, sentences, strict=True)]
+    screened = [screen.worth_reading(own) for own in sentences]
+    read = tagged_passages(tagger, list(map(mail_passages, mails, sentences, screened, strict=True)))
     results = []
-    for mail, own, windows in zip(mails, sentences, tagged_passages(tagger, laid_out), strict=True):
+    for mail, own, log_odds, windows in zip(mails, sentences, screened, read, strict=True):
         findings: dict[tuple[Kind, str], Finding] = {}
+        date_of = partial(resolve, sent=mail.date, day_first=day_first)
         for passage, tagged in windows:
-            tasks = list(_tasks(passage, tagged))
-            likely_helpful = hints(passage, tagged) if tasks else ()
-            for position, kind, sureness, due_text in tasks:
+            tasks = list(_tasks(passage, tagged, log_odds))
+            likely_helpful = _hints(passage, tagged) if tasks else ()
+            for position, kind, sureness, nearby in tasks:
+                due_text = deadline_words(tagged, kind, nearby, date_of)
                 people = addressees.of(mail, own, position)
                 finding = Finding(
                     kind=kind,
@@ -49,7 +54,7 @@ def detect(
                     confidence=round(sureness, 3),
                     asked=people if kind == "request" else (),
                     promised_to=people if kind == "commitment" else (),
-                    due=resolve(due_text, mail.date, day_first=day_first) if due_text else None,
+                    due=date_of(due_text) if due_text else None,
                     due_text=due_text,
                     hints=likely_helpful,
                 )
@@ -58,33 +63,32 @@ def detect(
     return results
 
 
-def hints(passage: Passage, tagged: Tagged) -> tuple[tuple[int, float], ...]:
+def _hints(passage: Passage, tagged: Tagged) -> tuple[tuple[int, float], ...]:
     spans = passage.spans | passage.earlier_spans
     chances = [(position, round(tagged.chance("helpful", span), 3)) for position, span in spans.items()]
     return tuple(sorted(chances, key=lambda hint: -hint[1])[:MOST_HINTS])
 
 
-def confidence(tagged: Tagged, kind: Kind, sentence: Span) -> float:
+def _confidence(tagged: Tagged, kind: Kind, sentence: Span, screen_log_odds: float) -> float:
     """Finding a borderline task is neither right nor wrong, so that class only draws the answer towards a half."""
     chances = tagged.classes(kind, sentence)
     doubt = chances[BORDERLINE] * BORDERLINE_WEIGHT
-    return float((chances[CLEAR] + doubt / 2) / (chances[CLEAR] + chances[NO_TASK] + doubt))
+    for_it = (chances[CLEAR] + doubt / 2) * exp(SCREEN_WEIGHT * min(screen_log_odds, SCREEN_CAP))
+    return float(for_it / (for_it + chances[NO_TASK] + doubt / 2))
 
 
-def _tasks(passage: Passage, tagged: Tagged) -> Iterator[tuple[int, Kind, float, str | None]]:
-    sureness = {(at, kind): confidence(tagged, kind, span) for at, span in passage.spans.items() for kind in KINDS}
+def _tasks(
+    passage: Passage, tagged: Tagged, log_odds: Mapping[int, float]
+) -> Iterator[tuple[int, Kind, float, list[Span]]]:
+    """Each comes with the sentences in which its deadline may stand, the nearest first."""
+    sureness = {
+        (at, kind): _confidence(tagged, kind, span, log_odds[at])
+        for at, span in passage.spans.items()
+        for kind in KINDS
+    }
     # A deadline in the sentence of another task is that task's own.
     taken = {position for (position, _), sure in sureness.items() if sure >= SUGGEST_THRESHOLD}
     for (position, kind), sure in sureness.items():
         if sure >= UNSURE_THRESHOLD:
             nearest_first = sorted(passage.spans.keys() - taken | {position}, key=lambda at: (abs(at - position), at))
-            yield position, kind, sure, _deadline(tagged, kind, [passage.spans[at] for at in nearest_first])
-
-
-def _deadline(tagged: Tagged, kind: Kind, sentences: Sequence[Span]) -> str | None:
-    """`sentences` start with the task's own."""
-    if words := marked_words(tagged, f"{kind}_due", sentences[0]):
-        return words
-    if tagged.chance(f"{kind}_dated", sentences[0]) < DATED_THRESHOLD:
-        return None
-    return next(filter(None, (marked_words(tagged, f"{kind}_due", span, FAINT_MARK) for span in sentences)), None)
+            yield position, kind, sure, [passage.spans[at] for at in nearest_first]

@@ -51,12 +51,14 @@ class Screen:
         with safe_open(weights_file("screen", weights), "numpy") as file:
             self._vocabulary = {word: row for row, word in enumerate(file.metadata()["words"].split(), UNKNOWN + 1)}
 
-    def worth_reading(self, sentences: Sequence[str]) -> list[int]:
+    def worth_reading(self, sentences: Sequence[str]) -> dict[int, float]:
+        """Their positions, in order, each with the log-odds that it is a task."""
         scores = self.scores(sentences) if sentences else np.zeros(0)
         possible = [int(at) for at in np.argsort(-scores, kind="stable")[:MOST_SENTENCES] if scores[at] >= POSSIBLE]
         beside = {near for at in possible if scores[at] >= LIKELY for near in range(at - CONTEXT, at + CONTEXT + 1)}
         # The opening tells a newsletter from a letter.
-        return sorted({0, *possible, *beside}.intersection(range(len(sentences)))) if possible else []
+        kept = {0, *possible, *beside}.intersection(range(len(sentences))) if possible else set()
+        return {at: float(scores[at]) for at in sorted(kept)}
 
     def scores(self, sentences: Sequence[str]) -> Floats:
         words = [screen_words(sentence) for sentence in sentences]

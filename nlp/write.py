@@ -1,5 +1,6 @@
 """Stage two: writes the title, and shows only one that is faithful to the mail."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -10,19 +11,23 @@ from tokenizers import Tokenizer
 
 from nlp.faithful import fault, known_words
 from nlp.models.catalog import WEIGHTS, weights_file
-from nlp.prompt import Disguise, writer_prompt
+from nlp.prompt import Disguise, other_party, writer_prompt
 from nlp.rewrite import plain_title
 from nlp.select import Candidate
+from nlp.sentences import lower_words
 from nlp.types import Finding, Mail
 
 # A narrow search nearly always gives a sound title; the wide one runs only for the rest.
 BEAMS = (2, 8)
+# Added to a title's log-probability, since the likeliest ones are too short and too seldom say who waits for the work.
+WORD_BONUS, NAME_BONUS = 0.6, 2.0
 
 
 class TitleModel(Protocol):
     tokenizer: Tokenizer
 
-    def __call__(self, prompts: Sequence[str], beams: int) -> list[list[str]]: ...
+    def __call__(self, prompts: Sequence[str], beams: int) -> list[dict[str, float]]:
+        """For each prompt, `beams` texts with their log-probabilities."""
 
 
 class Writer:
@@ -42,8 +47,19 @@ class Writer:
             offers = self._model([disguises[i].hide(prompts[i]) for i in waiting], beams)
             for i, offered in zip(waiting, offers, strict=True):
                 mail, finding = tasks[i]
-                for title in (disguises[i].reveal(text).rstrip(".") for text in offered):
+                revealed = {disguises[i].reveal(text).rstrip("."): chance for text, chance in offered.items()}
+                for title in _best_first(revealed, other_party(mail, finding)):
                     if not fault(title, finding.sentence, known(mail), self._verbs):
                         titles[i] = title[0].upper() + title[1:]
                         break
         return [titles.get(i) or plain_title(*task) for i, task in enumerate(tasks)]
+
+
+def _best_first(log_chances: dict[str, float], owed_to: str) -> list[str]:
+    names = {word.lower() for word in re.findall(r"\w+", owed_to) if not word.islower()}
+
+    def appeal(title: str) -> float:
+        words = lower_words(title)
+        return log_chances[title] + WORD_BONUS * len(words) + NAME_BONUS * (not names.isdisjoint(words))
+
+    return sorted(log_chances, key=appeal, reverse=True)

@@ -41,13 +41,13 @@ class Encoder:
 
 
 class Generator:
-    """Prompts in; for each, `beams` texts out, best first."""
+    """Prompts in; for each, `beams` texts out, with their log-probabilities."""
 
     def __init__(self, folder: Path) -> None:
         self._model = ctranslate2.Translator(str(folder), compute_type="int8", inter_threads=LANES, intra_threads=1)
         self.tokenizer = load_tokenizer(folder)
 
-    def __call__(self, prompts: Sequence[str], beams: int) -> list[list[str]]:
+    def __call__(self, prompts: Sequence[str], beams: int) -> list[dict[str, float]]:
         results = self._model.translate_batch(
             [self.tokenizer.encode(prompt).tokens for prompt in prompts],
             max_batch_size=min(TITLE_BATCH, -(-len(prompts) // LANES)),
@@ -55,5 +55,13 @@ class Generator:
             num_hypotheses=beams,
             max_decoding_length=TITLE_TOKENS,
             disable_unk=True,
+            return_scores=True,
         )
-        return [["".join(tokens).replace("▁", " ").strip() for tokens in result.hypotheses] for result in results]
+        # A score is the mean over the tokens and the end mark.
+        return [
+            {
+                "".join(tokens).replace("▁", " ").strip(): score * (len(tokens) + 1)
+                for tokens, score in zip(result.hypotheses, result.scores, strict=True)
+            }
+            for result in results
+        ]
