@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from peft.tuners.lora import LoraLayer
 from safetensors.torch import load_file
+from transformers import T5ForConditionalGeneration
 
 from benchmarks.processes import CORES
 from daemon import paths
@@ -21,8 +23,7 @@ from nlp.tagging import Heads, Tagger, load_tokenizer
 from nlp.write import TitleModel
 from training import detector, interpreter, writer
 from training.encoder import SpanModel
-from training.lora import load_adapter, merge_adapter, padded
-from training.titles import title_model, title_text
+from training.lora import add_adapter, load_adapter, padded
 
 RECIPES = {"detector": detector.RECIPE, "interpreter": interpreter.RECIPE}
 WARM_UP = b"From: ann@example.org\nTo: ben@example.org\nSubject: Report\n\nI will send you the report tomorrow.\n"
@@ -46,21 +47,32 @@ class PlainGenerator:
     def __init__(self) -> None:
         base = base_folder(BASES["writer"], None)
         self.tokenizer = load_tokenizer(base)
-        self._model = title_model(base, writer.RECIPE)
+        self._model: Any = T5ForConditionalGeneration.from_pretrained(base)
+        add_adapter(self._model, writer.RECIPE.rank)
         _restore(self._model, "writer")
 
-    def __call__(self, prompts: Sequence[str], beams: int) -> list[list[str]]:
+    def __call__(self, prompts: Sequence[str], beams: int) -> list[dict[str, float]]:
         ids = padded([self.tokenizer.encode(prompt).ids for prompt in prompts], 0)
         search = {"num_beams": beams, "num_return_sequences": beams, "max_new_tokens": TITLE_TOKENS}
-        outputs = self._model.generate(ids, attention_mask=ids != 0, **search).tolist()
-        texts = [title_text(self.tokenizer, output) for output in outputs]
-        return [texts[start : start + beams] for start in range(0, len(texts), beams)]
+        found = self._model.generate(
+            ids, attention_mask=ids != 0, output_scores=True, return_dict_in_generate=True, **search
+        )
+        offers = list(map(self._offer, found.sequences.tolist(), found.sequences_scores.tolist(), strict=True))
+        return [dict(offers[start : start + beams]) for start in range(0, len(offers), beams)]
+
+    def _offer(self, ids: list[int], mean_score: float) -> tuple[str, float]:
+        """Only the padding and the end mark are dropped: other special tokens stand for disguised names."""
+        kept = [one for one in ids if one > 1]
+        return str(self.tokenizer.decode(kept, skip_special_tokens=False)).strip(), mean_score * (len(kept) + 1)
 
 
 def _restore(network: Any, model: str) -> None:
+    """The adapter is merged, so that it costs this side no time."""
     network.float().eval()
     load_adapter(network, weights_file(model))
-    merge_adapter(network)
+    for layer in network.modules():
+        if isinstance(layer, LoraLayer):
+            layer.merge()
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from nlp.sentences import word_spans
 from nlp.tagging import Span, Tagged
 from nlp.types import Kind
 
-DATED_THRESHOLD = 0.3
+DATED_THRESHOLD = 0.4
 CLEAR_MARK, FAINT_MARK = 0.5, 0.1
 
 

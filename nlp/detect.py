@@ -21,7 +21,7 @@ HEADS["helpful"] = 2
 NO_TASK, BORDERLINE, CLEAR = range(3)
 BORDERLINE_WEIGHT = 0.5
 # The screen errs differently from the detector, so its log-odds count too, up to a cap.
-SCREEN_WEIGHT, SCREEN_CAP = 0.5, 3
+SCREEN_WEIGHT, SCREEN_CAP = 0.3, 3
 EARLIER_WORDS = 48
 MOST_HINTS = 12
 

@@ -18,8 +18,8 @@ from nlp.sentences import lower_words, split_sentences, without_links
 from nlp.types import Finding, Mail
 
 NEARBY = 12
-HINT_WEIGHT = 0.5
-NO_HINT = 0.05
+HINT_WEIGHT = 0.8
+NO_HINT = 0.01
 QUERY_WORDS = 10
 STOP_WORDS = 120  # The vectors are stored by frequency, so the first words are the stop words.
 _COURTESIES = {"hi", "hello", "hey", "dear", "all", "thanks", "thank", "you", "best", "kind", "regards", "cheers"}

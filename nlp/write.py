@@ -18,9 +18,9 @@ from nlp.sentences import lower_words
 from nlp.types import Finding, Mail
 
 # A narrow search nearly always gives a sound title; the wide one runs only for the rest.
-BEAMS = (2, 8)
+BEAMS = (3, 8)
 # Added to a title's log-probability, since the likeliest ones are too short and too seldom say who waits for the work.
-WORD_BONUS, NAME_BONUS = 0.6, 2.0
+WORD_BONUS, NAME_BONUS = 0.6, 1.5
 
 
 class TitleModel(Protocol):

@@ -17,7 +17,7 @@ from nlp.models.catalog import ENCODER, WEIGHTS, WRITER  # noqa: E402
 from nlp.reader import Reader  # noqa: E402
 from nlp.types import AGENTS, Finding, Mail, Person, Work  # noqa: E402
 from tests.conftest import TEST_CACHE  # noqa: E402
-from training.teachers import LARGE_ENCODER, LARGE_WRITER  # noqa: E402
+from training import teacher  # noqa: E402
 
 
 def save_tiny_bases(folder):
@@ -25,13 +25,12 @@ def save_tiny_bases(folder):
         sizes = {"hidden_size": 16, "intermediate_size": 32, "num_attention_heads": 2, "num_hidden_layers": 2}
         return RobertaModel(RobertaConfig(vocab_size=50265, max_position_embeddings=514, **sizes))
 
-    sizes = {"d_model": 16, "d_kv": 8, "d_ff": 32, "num_layers": 3, "num_heads": 2}
+    sizes = {"d_model": 16, "d_kv": 8, "d_ff": 32, "num_layers": 1, "num_heads": 2}
     writer = T5ForConditionalGeneration(T5Config(feed_forward_proj="gated-gelu", decoder_start_token_id=0, **sizes))
     writer.lm_head.weight = torch.nn.Parameter(torch.randn_like(writer.lm_head.weight))
     for base, like, model in (
         (ENCODER, ENCODER, encoder()),
-        (LARGE_ENCODER, ENCODER, encoder()),
-        (LARGE_WRITER, WRITER, writer),
+        (teacher.BASE, ENCODER, encoder()),
         (WRITER, WRITER, writer),
     ):
         model.save_pretrained(folder / base.name)

@@ -9,10 +9,7 @@ from nlp.models.catalog import WEIGHTS
 from training.settings import Settings
 
 # In the order of a full run: each may build on those before it.
-MODELS = (
-    "vectors", "selector", "addressees", "teachers.detector", "screen", "detector", "teachers.writer", "writer",
-    "teachers.interpreter", "interpreter", "follower",
-)  # fmt: skip
+MODELS = ("vectors", "selector", "addressees", "teacher", "screen", "detector", "writer", "interpreter", "follower")
 
 
 def main() -> None:

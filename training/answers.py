@@ -1,8 +1,9 @@
-"""What the detector should say of a mail, by its labels and by its teachers, however the mail is laid out."""
+"""What the detector should say of a mail, by its labels and by its teacher, however the mail is laid out."""
 
-from collections import defaultdict
+import json
 from collections.abc import Iterable, Iterator
 from itertools import compress
+from pathlib import Path
 
 from nlp.detect import BORDERLINE, CLEAR, HEADS, KINDS, NO_TASK, mail_passages
 from nlp.passage import EARLIER_SENTENCES, Passage
@@ -12,14 +13,12 @@ from nlp.tagging import Span
 from training.corpus import Labelled, Row, training_mails, unlabelled_mails
 from training.encoder import Example
 from training.helpful import helpful_ones
-from training.lessons import load_lessons
 from training.settings import Settings
 
 Question = tuple[str, int, int | None]  # a head, a sentence's position, and a word's place in it or None for all
 Answers = dict[Question, list[float]]  # the probability of each class
+LIKELY_TASK = 0.3
 DEADLINE_REACH = 4  # sentences from a task, within which words are labelled
-# Against the teachers' answers. Our own labels differ a little in style from the reference.
-REFERENCE_LABEL_SHARE, OWN_LABEL_SHARE = 0.5, 0.25
 
 
 def labelled_answers(item: Labelled, vectors: WordVectors) -> Answers:
@@ -46,19 +45,18 @@ def deadline_questions(item: Labelled, kind: str, position: int) -> Iterator[Que
         yield from ((f"{kind}_due", at, place) for place in range(len(word_spans(text, (0, len(text))))))
 
 
+def lessons_file(settings: Settings) -> Path:
+    """Where the teacher leaves its answers."""
+    return settings.checkpoints / "lessons.json"
+
+
 def answered_mails(settings: Settings) -> list[tuple[Labelled, Answers]]:
-    """The labelled mails, and any others that a teacher has read."""
-    opinions: dict[str, list[Answers]] = defaultdict(list)
-    for mail_id, answers in load_lessons("detector", settings):
-        opinions[mail_id].append({tuple(question): chances for question, chances in answers})
+    """The labelled mails, and any others that the teacher has read."""
+    lessons = json.loads(lessons_file(settings).read_bytes()) if lessons_file(settings).exists() else {}
     vectors = WordVectors(settings.out)
-    mails = []
-    for item in settings.sample(training_mails(settings.data)):
-        share = REFERENCE_LABEL_SHARE if item.is_reference else OWN_LABEL_SHARE
-        taught = [(answers, (1 - share) / len(opinions[item.id])) for answers in opinions[item.id]]
-        mails.append((item, _blend([(labelled_answers(item, vectors), share), *taught])))
-    for item in settings.sample(list(unlabelled_mails(settings.data))) if any(opinions.values()) else ():
-        mails.append((item, _blend((answers, 1) for answers in opinions[item.id])))
+    mails = [(item, labelled_answers(item, vectors)) for item in settings.sample(training_mails(settings.data))]
+    for item in unlabelled_mails(settings.data) if lessons else ():
+        mails.append((item, {tuple(question): chances for question, chances in lessons.get(item.id, ())}))
     return [(item, answers) for item, answers in mails if answers]
 
 
@@ -70,7 +68,7 @@ def task_chance(answers: Answers, position: int, kinds: Iterable[str] = KINDS) -
 def examples(item: Labelled, answers: Answers, positions: Iterable[int]) -> Iterator[Example]:
     for passage in mail_passages(item.mail, item.sentences, positions):
         labels = [(key[0], span, answers[key]) for key, span in placed(passage, answers)]
-        yield Example(passage.text, list(labels), item.is_reference)
+        yield Example(passage.text, list(labels))
 
 
 def placed(passage: Passage, questions: Iterable[Question]) -> Iterator[tuple[Question, Span]]:
@@ -90,12 +88,3 @@ def _deadline(item: Labelled, task: Row) -> list[Question]:
             words = enumerate(word_spans(text, (0, len(text))))
             return [(f"{task['kind']}_due", at, place) for place, word in words if span[0] <= word[0] < span[1]]
     return []
-
-
-def _blend(opinions: Iterable[tuple[Answers, float]]) -> Answers:
-    sums: Answers = {}
-    for answers, weight in opinions:
-        for key, chances in answers.items():
-            before = sums.get(key) or [0.0] * len(chances)
-            sums[key] = [total + weight * chance for total, chance in zip(before, chances, strict=True)]
-    return {key: [total / sum(totals) for total in totals] for key, totals in sums.items()}

@@ -33,7 +33,6 @@ class Labelled:
     mail: Mail
     sentences: list[str]
     tasks: list[Row]
-    is_reference: bool = False  # Reference labels come with the definition of a to-do, and set the style for ours.
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -46,7 +45,7 @@ def training_rows(data: Path | None) -> list[Row]:
     rows = [row for path in sorted(OWN_DATA.glob("mails-*.jsonl")) for row in read_rows(path)]
     rows += [message for conversation in conversations() for message in conversation["messages"]]
     if data:
-        rows += [row for path in sorted(data.glob("tasks/*-train.jsonl*")) for row in _reference_rows(path)]
+        rows += [row for path in sorted(data.glob("tasks/*-train.jsonl*")) for row in read_rows(path)]
         rows += list(_with_our_labels([*rows, *inbox_rows(data)]))
     return rows
 
@@ -60,7 +59,7 @@ def conversations() -> list[Row]:
 
 
 def typed_todos(data: Path | None) -> list[Row]:
-    return read_rows(OWN_DATA / "typed.jsonl") + (_reference_rows(data / "todos/typed-train.jsonl") if data else [])
+    return read_rows(OWN_DATA / "typed.jsonl") + (read_rows(data / "todos/typed-train.jsonl") if data else [])
 
 
 def to_mail(row: Row) -> Mail:
@@ -76,7 +75,7 @@ def labelled(row: Row) -> Labelled:
     sentences = split_sentences(mail.text)
     placed = ({**task, "position": best_match(task["sentence"], sentences)} for task in row["tasks"])
     tasks = [task for task in placed if task["position"] is not None]
-    return Labelled(row["id"], mail, sentences, tasks, row.get("is_reference", False))
+    return Labelled(row["id"], mail, sentences, tasks)
 
 
 def best_match(wanted: str, sentences: Sequence[str]) -> int | None:
@@ -146,10 +145,6 @@ def unlabelled_mails(data: Path | None) -> Iterator[Labelled]:
         if opening(mail.text) not in seen and opening(mail.earlier) not in held_out:
             seen.add(opening(mail.text))
             yield Labelled(row["id"], mail, split_sentences(mail.text)[:MOST_UNLABELLED_SENTENCES], [])
-
-
-def _reference_rows(path: Path) -> list[Row]:
-    return [{**row, "is_reference": True} for row in read_rows(path)]
 
 
 def _with_our_labels(public: Iterable[Row]) -> Iterator[Row]:

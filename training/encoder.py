@@ -16,19 +16,7 @@ from nlp.models.catalog import ENCODER, Base, weights_file
 from nlp.models.prepare import base_folder
 from nlp.sentences import word_spans
 from nlp.tagging import Heads, Span, Tagger, Tokens, head_slices, load_tokenizer
-from training.lora import (
-    DEVICE,
-    DROPOUT,
-    Recipe,
-    add_adapter,
-    drop_layers,
-    fit,
-    load_adapter,
-    mixed_precision,
-    on_device,
-    padded,
-    save_adapter,
-)
+from training.lora import DEVICE, DROPOUT, IN_BFLOAT16, Recipe, add_adapter, fit, load_adapter, padded, save_adapter
 from training.settings import Settings
 
 
@@ -36,7 +24,6 @@ from training.settings import Settings
 class Example:
     text: str
     labels: list[tuple[str, Span, int | list[float]]] = field(default_factory=list)
-    is_reference: bool = False
 
     def label(self, head: str, span: Span, target: int | list[float]) -> None:
         """The target is a class, or the probability of each."""
@@ -59,7 +46,6 @@ class SpanModel(nn.Module):
         self.encoder = AutoModel.from_pretrained(
             base, add_pooling_layer=False, hidden_dropout_prob=DROPOUT, attention_probs_dropout_prob=DROPOUT
         )
-        drop_layers(self.encoder.encoder.layer, recipe.dropped_layers)
         add_adapter(self.encoder, recipe.rank)
         self.head = nn.Linear(self.encoder.config.hidden_size, sum(heads.values()))
 
@@ -81,11 +67,10 @@ def train_encoder(
     borrow_from: str | None = None,
 ) -> SpanModel:
     torch.manual_seed(settings.seed)
-    examples = settings.sample(examples)
     model = SpanModel(base_folder(base, settings.models_dir), heads, recipe)
+    examples = settings.sample(examples)
     tokens = [Tokens(model.tokenizer, example.text) for example in examples]
-    places = {head: (index, own.start) for index, (head, own) in enumerate(head_slices(heads).items())}
-    labels = [_label_table(example, own, places) for example, own in zip(examples, tokens, strict=True)]
+    labels = [_label_table(example, own, heads) for example, own in zip(examples, tokens, strict=True)]
     if settings.start_from and base == ENCODER:
         file = weights_file(name, settings.start_from)
         load_adapter(model.encoder, file)
@@ -100,17 +85,17 @@ def train_encoder(
     tokens_per_example = float(np.mean([len(own.ids) for own in tokens]))
 
     def loss_of(batch: list[int]) -> Tensor:
-        row = on_device(np.repeat(np.arange(len(batch)), [len(labels[i]) for i in batch]))
-        table = on_device(np.concatenate([labels[i] for i in batch]))
-        (head, start, stop, column), share = table[:, :4].long().T, table[:, 4]
+        table = np.concatenate([np.insert(labels[i], 0, row, axis=1) for row, i in enumerate(batch)])
+        on_device = torch.from_numpy(table).to(DEVICE)
+        row, head, start, stop, column = on_device[:, :5].long().T
+        share = on_device[:, 5]
         sums = nn.functional.pad(model([tokens[i].ids for i in batch]).cumsum(1), (0, 0, 1, 0))
         means = (sums[row, stop] - sums[row, start]) / (stop - start)[:, None]
         losses = -means.masked_fill(foreign[head], -1e4).log_softmax(1).gather(1, column[:, None])[:, 0]
         loss: Tensor = (losses * share * weights[head]).sum() * tokens_per_example / recipe.batch_tokens
         return loss
 
-    lengths, is_reference = [len(own.ids) for own in tokens], [example.is_reference for example in examples]
-    fit(name, model, lengths, is_reference, loss_of, recipe, settings)
+    fit(name, model, [len(own.ids) for own in tokens], loss_of, recipe, settings)
     if base == ENCODER:
         head = {"head.weight": model.head.weight, "head.bias": model.head.bias}
         save_adapter(model.encoder, weights_file(name, settings.out), dict(head))
@@ -121,20 +106,20 @@ def tagger_of(model: SpanModel, heads: Heads) -> Tagger:
     def encode(inputs: Sequence[list[int]]) -> list[Floats]:
         logits: dict[int, Floats] = {}
         for batch in batches_by_length([len(ids) for ids in inputs], 16_384):
-            with torch.no_grad(), mixed_precision():
+            with torch.no_grad(), torch.autocast(DEVICE, torch.bfloat16, enabled=IN_BFLOAT16):
                 logits |= zip(batch, model([inputs[i] for i in batch]).cpu().numpy(), strict=True)
         return [logits[i] for i in range(len(inputs))]
 
     return Tagger(model.tokenizer, heads, encode)
 
 
-def _label_table(example: Example, tokens: Tokens, places: Mapping[str, tuple[int, int]]) -> np.ndarray:
+def _label_table(example: Example, tokens: Tokens, heads: Heads) -> np.ndarray:
     """Rows of head, first token, end token, the class's column, and its share of the label."""
+    places = {head: (index, own.start) for index, (head, own) in enumerate(head_slices(heads).items())}
     rows = []
     for head, span, target in example.labels:
         if positions := tokens.within(span):
             index, first_column = places[head]
             for label, share in [(target, 1.0)] if isinstance(target, int) else enumerate(target):
-                if share:
-                    rows.append((index, positions.start, positions.stop, first_column + label, share))
+                rows.append((index, positions.start, positions.stop, first_column + label, share))
     return np.array(rows, dtype=np.float32).reshape(-1, 5)

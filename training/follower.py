@@ -15,7 +15,7 @@ from training.encoder import Example, train_encoder
 from training.lora import Recipe
 from training.settings import Settings
 
-RECIPE = Recipe(rank=detector.RECIPE.rank, rate=6e-4, epochs=5, batch_tokens=4096, dropped_layers=(8, 9, 10, 11))
+RECIPE = Recipe(rank=detector.RECIPE.rank, rate=6e-4, epochs=4, batch_tokens=2048)
 HEAD_WEIGHTS = {"due": 0.3}
 DELIVERIES = (
     "Here is the {}.", "Here's the {}, attached.", "Attached is the {}.", "Please find the {} attached.",

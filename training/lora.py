@@ -2,12 +2,11 @@
 
 import hashlib
 import random
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from peft import LoraConfig, inject_adapter_in_model
 from peft.tuners.lora import LoraLayer
@@ -23,8 +22,6 @@ DROPOUT = 0.1 if DEVICE == "cuda" else 0.0
 # Where bfloat16 has to be emulated, it is many times slower than float32.
 CPU_HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 IN_BFLOAT16 = DEVICE == "cuda" or CPU_HAS_BFLOAT16
-# cuDNN plans its attention anew for each shape of batch, and nearly every batch has its own.
-torch.backends.cuda.enable_cudnn_sdp(False)
 SCALE = 2
 WARM_UP = 0.06
 
@@ -35,15 +32,6 @@ class Recipe:
     rate: float
     epochs: int
     batch_tokens: int
-    finishing_epochs: int = 0  # after the others, on the reference data alone
-    dropped_layers: tuple[int, ...] = ()
-
-
-def drop_layers(layers: nn.Module, dropped: Container[int]) -> None:
-    """The rest keep their numbers, so an adapter's keys say which layers it needs."""
-    for number, _ in list(layers.named_children()):
-        if int(number) in dropped:
-            delattr(layers, number)
 
 
 def add_adapter(model: Any, rank: int) -> None:
@@ -57,31 +45,15 @@ def add_adapter(model: Any, rank: int) -> None:
             layer.cast_input_dtype_enabled = False
 
 
-def merge_adapter(model: nn.Module) -> None:
-    """The adapter then costs no time, and can no longer be trained."""
-    for layer in model.modules():
-        if isinstance(layer, LoraLayer):
-            layer.merge()
-
-
-def mixed_precision() -> torch.autocast:
-    return torch.autocast(DEVICE, torch.bfloat16, enabled=IN_BFLOAT16)
-
-
-def on_device(array: np.ndarray) -> Tensor:
-    return torch.from_numpy(array).to(DEVICE, non_blocking=True)
-
-
 def padded(rows: Sequence[Sequence[int]], filler: int) -> Tensor:
     width = max(map(len, rows))
-    return on_device(np.array([[*row, *[filler] * (width - len(row))] for row in rows]))
+    return torch.tensor([[*row, *[filler] * (width - len(row))] for row in rows], device=DEVICE)
 
 
 def fit(
     name: str,
     model: nn.Module,
     lengths: Sequence[int],
-    is_reference: Sequence[bool],
     loss_of: Callable[[list[int]], Tensor],
     recipe: Recipe,
     settings: Settings,
@@ -97,39 +69,29 @@ def fit(
         done, weights, state = torch.load(checkpoint, map_location=DEVICE)
         model.load_state_dict(weights, strict=False)
         optimizer.load_state_dict(state)
-    epochs, rate = _plan(lengths, is_reference, recipe, settings), settings.rate or recipe.rate
-    steps = sum(map(len, epochs))
-    for epoch, batches in enumerate(epochs[done:], done):
+    epochs, rate = settings.epochs or recipe.epochs, settings.rate or recipe.rate
+    for epoch in range(done, epochs):
+        shuffler = random.Random(f"{settings.seed} {epoch}")
+        batches = list(batches_by_length([n * shuffler.uniform(1, 1.4) for n in lengths], recipe.batch_tokens))
+        shuffler.shuffle(batches)
         total = torch.zeros((), device=DEVICE)
-        for step, batch in enumerate(batches, sum(map(len, epochs[:epoch]))):
-            progress = (step + 0.5) / steps
+        for step, batch in enumerate(batches):
+            progress = (epoch + (step + 0.5) / len(batches)) / epochs
             optimizer.param_groups[0]["lr"] = rate * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
-            with mixed_precision():
+            with torch.autocast(DEVICE, torch.bfloat16, enabled=IN_BFLOAT16):
                 loss = loss_of(batch)
             torch.autograd.backward(loss)
             nn.utils.clip_grad_norm_(trained.values(), 1.0)
             optimizer.step()
             optimizer.zero_grad()
             total += loss.detach()
-        print(f"{name}: epoch {epoch + 1} of {len(epochs)}, loss {total / len(batches):.4f}", flush=True)
+        print(
+            f"{name}: epoch {epoch + 1} of {epochs}, {len(batches)} steps, loss {total / len(batches):.4f}", flush=True
+        )
         torch.save((epoch + 1, trained, optimizer.state_dict()), checkpoint.with_suffix(".part"))
         checkpoint.with_suffix(".part").replace(checkpoint)
     checkpoint.unlink()
     model.eval()
-
-
-def _plan(
-    lengths: Sequence[int], is_reference: Sequence[bool], recipe: Recipe, settings: Settings
-) -> list[list[list[int]]]:
-    """The batches of each epoch."""
-    shuffler = random.Random(settings.seed)
-    everything, reference = list(range(len(lengths))), [i for i, one in enumerate(is_reference) if one]
-    epochs = []
-    for some in filter(None, [everything] * (settings.epochs or recipe.epochs) + [reference] * recipe.finishing_epochs):
-        rough_lengths = [lengths[i] * shuffler.uniform(1, 1.25) for i in some]
-        batches = [[some[i] for i in batch] for batch in batches_by_length(rough_lengths, recipe.batch_tokens)]
-        epochs.append(shuffler.sample(batches, len(batches)))
-    return epochs
 
 
 def save_adapter(model: nn.Module, file: Path, extra: dict[str, Tensor], **metadata: str) -> None:

@@ -1,37 +1,64 @@
 """Trains the title writer."""
 
-from math import exp
+import random
+from collections import Counter
+from typing import Any
 
-from nlp.models.catalog import WRITER, weights_file
+import torch
+from torch import Tensor
+from transformers import T5ForConditionalGeneration
+
+from nlp.addressees import Addressees
+from nlp.models.catalog import BASES, weights_file
+from nlp.models.prepare import base_folder
+from nlp.prompt import Disguise, writer_prompt
+from nlp.select import Selector
 from nlp.sentences import lower_words
-from training.corpus import training_mails
-from training.lessons import load_lessons
-from training.lora import Recipe, save_adapter
+from nlp.tagging import load_tokenizer
+from nlp.types import Finding
+from training.corpus import Labelled, Row, training_mails
+from training.lora import DROPOUT, Recipe, add_adapter, fit, load_adapter, padded, save_adapter
 from training.settings import Settings
-from training.titles import Exercise, Prompter, train_titles
 
-RECIPE = Recipe(rank=24, rate=1.5e-3, epochs=6, batch_tokens=8192, dropped_layers=())
-# Added to the teacher's log-probability of a title, whose likeliest ones are too short and name too few people.
-WORD_BONUS, NAME_BONUS = 0.2, 1.0
-SHARPNESS = 2
+RECIPE = Recipe(rank=16, rate=1e-3, epochs=5, batch_tokens=6144)
+DISGUISED_SHARE = 0.06
+IGNORED = -100
 
 
-def appeal(title: str, log_chance: float, other_party: str) -> float:
-    words = lower_words(title)
-    return log_chance + WORD_BONUS * len(words) + NAME_BONUS * (not set(lower_words(other_party)).isdisjoint(words))
+def finding_of(item: Labelled, task: Row, addressees: Addressees) -> Finding:
+    promised_to = addressees.of(item.mail, item.sentences, task["position"]) if task["kind"] == "commitment" else ()
+    return Finding(task["kind"], item.sentences[task["position"]], 1, tuple(task["asked"]), promised_to, None, None)
 
 
-def taught(prompt: str, other_party: str, offers: dict[str, float]) -> Exercise:
-    scores = {title: appeal(title, log_chance, other_party) for title, log_chance in offers.items()}
-    return Exercise(prompt, {title: exp(SHARPNESS * (score - max(scores.values()))) for title, score in scores.items()})
-
-
-def train(settings: Settings) -> None:
-    prompter = Prompter(settings.out)
+def train(settings: Settings) -> Any:
+    torch.manual_seed(settings.seed)
+    shuffler = random.Random(settings.seed)
+    base = base_folder(BASES["writer"], settings.models_dir)
+    tokenizer = load_tokenizer(base)
+    selector, addressees = Selector(settings.out), Addressees(settings.out)
     tasks = [(item, task) for item in training_mails(settings.data) for task in item.tasks]
-    lessons = [taught(*lesson) for lesson in load_lessons("writer", settings)]
-    # The teacher has written our own tasks' titles again, in the style of the reference.
-    labelled = [prompter.exercise(*one) for one in settings.sample(tasks) if one[0].is_reference or not lessons]
-    model = train_titles("writer", WRITER, labelled + lessons, RECIPE, settings)
-    verbs = {lower_words(task["titles"][0])[0] for _, task in tasks}
+    sources, targets = [], []
+    for item, task in settings.sample(tasks):
+        finding, title = finding_of(item, task, addressees), task["titles"][0]
+        prompt = writer_prompt(item.mail, finding, selector.rank(item.mail, finding))
+        # Few names need a disguise, so some ordinary ones get one too, for the model to learn to copy them.
+        names = [word for word in title.split()[1:] if word.isalnum() and not word.islower() and word in prompt]
+        also = shuffler.sample(names, min(len(names), 2)) if shuffler.random() < DISGUISED_SHARE else []
+        disguise = Disguise(tokenizer, prompt, also)
+        sources.append(tokenizer.encode(disguise.hide(prompt)).ids)
+        targets.append(tokenizer.encode(disguise.hide(title)).ids)
+
+    model = T5ForConditionalGeneration.from_pretrained(base, dropout_rate=DROPOUT)
+    add_adapter(model, RECIPE.rank)
+    if settings.start_from:
+        load_adapter(model, weights_file("writer", settings.start_from))
+
+    def loss_of(batch: list[int]) -> Tensor:
+        ids, labels = padded([sources[i] for i in batch], 0), padded([targets[i] for i in batch], IGNORED)
+        loss: Tensor = model(ids, attention_mask=ids != 0, labels=labels, use_cache=False).loss
+        return loss
+
+    fit("writer", model, [len(source) for source in sources], loss_of, RECIPE, settings)
+    verbs = Counter(lower_words(task["titles"][0])[0] for _, task in tasks)
     save_adapter(model, weights_file("writer", settings.out), {}, verbs=" ".join(sorted(verbs)))
+    return model

@@ -14,7 +14,6 @@ from nlp.arrays import Floats
 from nlp.tagging import load_tokenizer
 
 Weights = Callable[[str], Floats]
-Layers = Callable[[str], list[str]]
 
 
 def convert(base: Path, adapter_file: Path, target: Path) -> None:
@@ -31,18 +30,13 @@ def convert(base: Path, adapter_file: Path, target: Path) -> None:
                 weight += adapter[f"{name}.up"].astype(np.float32) @ adapter[f"{name}.down"].astype(np.float32)
             return weight
 
-        def layers(stack: str) -> list[str]:
-            """A model is quicker without some of its base's layers. It keeps those that its adapter names."""
-            numbers = {int(name.split(".")[2]) for name in adapter if name.startswith(stack)}
-            return [f"{stack}.{number}" for number in sorted(numbers)]
-
-        spec = (_t5 if config["model_type"] == "t5" else _roberta)(config, merged, layers, vocabulary)
+        spec = (_t5 if config["model_type"] == "t5" else _roberta)(config, merged, vocabulary)
     spec.validate()
     spec.optimize(quantization="int8")
     spec.save(str(target))
 
 
-def _roberta(config: dict[str, Any], weights: Weights, layers: Layers, vocabulary: list[str]) -> Any:
+def _roberta(config: dict[str, Any], weights: Weights, vocabulary: list[str]) -> Any:
     def linear(spec: Any, *names: str) -> None:
         spec.weight = np.concatenate([weights(f"{name}.weight") for name in names])
         spec.bias = np.concatenate([weights(f"{name}.bias") for name in names])
@@ -51,7 +45,7 @@ def _roberta(config: dict[str, Any], weights: Weights, layers: Layers, vocabular
         spec.gamma, spec.beta = weights(f"{name}.LayerNorm.weight"), weights(f"{name}.LayerNorm.bias")
 
     encoder = specs.TransformerEncoderSpec(
-        len(layers("encoder.layer")),
+        config["num_hidden_layers"],
         config["num_attention_heads"],
         pre_norm=False,
         activation=specs.Activation.GELU,
@@ -63,7 +57,8 @@ def _roberta(config: dict[str, Any], weights: Weights, layers: Layers, vocabular
     positions = weights("embeddings.position_embeddings.weight")[config["pad_token_id"] + 1 :]
     encoder.position_encodings.encodings = positions + weights("embeddings.token_type_embeddings.weight")[0]
     norm(encoder.layernorm_embedding, "embeddings")
-    for at, layer in zip(layers("encoder.layer"), encoder.layer, strict=True):
+    for index, layer in enumerate(encoder.layer):
+        at = f"encoder.layer.{index}"
         linear(layer.self_attention.linear[0], *(f"{at}.attention.self.{part}" for part in ("query", "key", "value")))
         linear(layer.self_attention.linear[1], f"{at}.attention.output.dense")
         norm(layer.self_attention.layer_norm, f"{at}.attention.output")
@@ -76,7 +71,7 @@ def _roberta(config: dict[str, Any], weights: Weights, layers: Layers, vocabular
     return spec
 
 
-def _t5(config: dict[str, Any], weights: Weights, layers: Layers, vocabulary: list[str]) -> Any:
+def _t5(config: dict[str, Any], weights: Weights, vocabulary: list[str]) -> Any:
     def attention(spec: Any, at: str, kind: str, groups: tuple[str, ...]) -> None:
         spec.queries_scale = 1.0
         spec.layer_norm.gamma = weights(f"{at}.layer_norm.weight")
@@ -84,7 +79,7 @@ def _t5(config: dict[str, Any], weights: Weights, layers: Layers, vocabulary: li
             linear.weight = np.concatenate([weights(f"{at}.{kind}.{part}.weight") for part in parts])
 
     spec = specs.TransformerSpec.from_config(
-        (len(layers("encoder.block")), len(layers("decoder.block"))),
+        (config["num_layers"], config["num_decoder_layers"]),
         config["num_heads"],
         activation=specs.Activation.GELUTanh,
         ffn_glu=True,
@@ -98,8 +93,8 @@ def _t5(config: dict[str, Any], weights: Weights, layers: Layers, vocabulary: li
         stack.scale_embeddings = False
         stack.layer_norm.gamma = weights(f"{side}.final_layer_norm.weight")
         position_bias = weights(f"{side}.block.0.layer.0.SelfAttention.relative_attention_bias.weight")
-        for block, layer in zip(layers(f"{side}.block"), stack.layer, strict=True):
-            at = f"{block}.layer"
+        for index, layer in enumerate(stack.layer):
+            at = f"{side}.block.{index}.layer"
             attention(layer.self_attention, f"{at}.0", "SelfAttention", ("qkv", "o"))
             layer.self_attention.relative_attention_bias = position_bias
             layer.self_attention.relative_attention_max_distance = np.int32(config["relative_attention_max_distance"])

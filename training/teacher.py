@@ -1,22 +1,32 @@
-"""Trains a large detector, and has it read the labelled and the unlabelled mail."""
+"""Trains a large detector, too slow to ship, and has it label more mail for the shipped one to learn from."""
 
+import json
 from collections.abc import Iterable, Sequence
 
 from nlp.detect import HEADS, KINDS, mail_passages
+from nlp.models.catalog import Base
 from nlp.passage import EARLIER_SENTENCES, Passage, tagged_passages
 from nlp.select import WordVectors
 from nlp.tagging import Tagged
-from training.answers import Answers, Question, deadline_questions, examples, labelled_answers, placed, task_chance
+from training.answers import (
+    LIKELY_TASK,
+    Answers,
+    Question,
+    deadline_questions,
+    examples,
+    labelled_answers,
+    lessons_file,
+    placed,
+    task_chance,
+)
 from training.corpus import Labelled, training_mails, unlabelled_mails
 from training.detector import HEAD_WEIGHTS
 from training.encoder import tagger_of, train_encoder
-from training.lessons import save_lessons
 from training.lora import Recipe
 from training.settings import Settings
-from training.teachers import LARGE_ENCODER
 
-RECIPE = Recipe(rank=32, rate=4e-4, epochs=2, batch_tokens=6144, finishing_epochs=2)
-LIKELY_TASK = 0.3
+BASE = Base("FacebookAI/roberta-large", "722cf37b1afa9454edce342e7895e588b6ff1d59")
+RECIPE = Recipe(rank=16, rate=4e-4, epochs=3, batch_tokens=6144)
 
 
 def answers_of(item: Labelled, windows: Sequence[tuple[Passage, Tagged]]) -> Answers:
@@ -43,8 +53,9 @@ def train(settings: Settings) -> None:
         for item in mails
         for example in examples(item, labelled_answers(item, vectors), range(len(item.sentences)))
     ]
-    mails += settings.sample(list(unlabelled_mails(settings.data)))
-    passages = [mail_passages(item.mail, item.sentences, range(len(item.sentences))) for item in mails]
-    model = train_encoder("teachers.detector", LARGE_ENCODER, laid_out, HEADS, HEAD_WEIGHTS, RECIPE, settings)
-    read = zip(mails, tagged_passages(tagger_of(model, HEADS), passages), strict=True)
-    save_lessons("detector", [(item.id, list(answers_of(item, windows).items())) for item, windows in read], settings)
+    model = train_encoder("teacher", BASE, laid_out, HEADS, HEAD_WEIGHTS, RECIPE, settings)
+    unread = settings.sample(list(unlabelled_mails(settings.data)))
+    passages = [mail_passages(item.mail, item.sentences, range(len(item.sentences))) for item in unread]
+    read = zip(unread, tagged_passages(tagger_of(model, HEADS), passages), strict=True)
+    lessons = {item.id: list(answers_of(item, windows).items()) for item, windows in read}
+    lessons_file(settings).write_text(json.dumps(lessons))
