@@ -31,8 +31,8 @@ WORDINGS = ("can you", "could you", "let me know", "please", "I'll", "I will", "
 
 NO_PATTERN = "a random share"  # there is nothing to learn, so only the loss counts
 
-Mails = list[list[Suggestion]]
-Kind = Callable[[Suggestion], bool]
+type Mails = list[list[Suggestion]]
+type Kind = Callable[[Suggestion], bool]
 
 
 @dataclass(frozen=True)

@@ -51,14 +51,14 @@ class PlainGenerator:
         add_adapter(self._model, writer.RECIPE.rank)
         _restore(self._model, "writer")
 
-    def __call__(self, prompts: Sequence[str], beams: int) -> list[dict[str, float]]:
+    def __call__(self, prompts: Sequence[str], beams: int) -> list[list[tuple[str, float]]]:
         ids = padded([self.tokenizer.encode(prompt).ids for prompt in prompts], 0)
         search = {"num_beams": beams, "num_return_sequences": beams, "max_new_tokens": TITLE_TOKENS}
         found = self._model.generate(
             ids, attention_mask=ids != 0, output_scores=True, return_dict_in_generate=True, **search
         )
         offers = list(map(self._offer, found.sequences.tolist(), found.sequences_scores.tolist(), strict=True))
-        return [dict(offers[start : start + beams]) for start in range(0, len(offers), beams)]
+        return [offers[start : start + beams] for start in range(0, len(offers), beams)]
 
     def _offer(self, ids: list[int], mean_score: float) -> tuple[str, float]:
         """Only the padding and the end mark are dropped: other special tokens stand for disguised names."""

@@ -9,7 +9,7 @@ from daemon.config import Config
 from daemon.worker import Worker
 from training.corpus import OWN_DATA, read_rows, to_mail
 
-Suggestion = dict[str, Any]  # the fields of an item
+type Suggestion = dict[str, Any]  # the fields of an item
 
 
 def suggestions(count: int, cache: Path | None) -> list[list[Suggestion]]:

@@ -10,7 +10,12 @@ from importlib import import_module
 from multiprocessing.connection import Connection, Pipe
 
 # Otherwise glibc hands every model buffer back to the kernel, which clears its pages anew for the next batch.
-_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
+# With one arena, what a thread of one model frees serves the threads of the next.
+_KEEP_FREED_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(32 << 20),
+    "MALLOC_ARENA_MAX": "1",
+}
 
 
 def launch(module: str) -> tuple[subprocess.Popen[bytes], Connection]:

@@ -9,7 +9,7 @@ from store.items import get_item
 from store.models import Item
 from store.undo import Step, recording
 
-Change = Callable[[Item], None]
+type Change = Callable[[Item], None]
 
 not_a_task: Change = partial(decisions.dismiss, reason=decisions.NOT_A_TASK)
 wake: Change = partial(decisions.snooze, until=None)

@@ -6,7 +6,6 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import ModuleType
 
 lazy import keyring.errors
 
@@ -23,7 +22,7 @@ def password_of(settings: Account | CalDav) -> str:
     name = secret_name(settings)
     if file := credential_file(settings):
         return _first_line(file.read_bytes(), f'the systemd credential "{name}"')
-    with _keyring() as keyring:
+    with _keyring_faults():
         password: str | None = keyring.get_password(KEYRING_SERVICE, name)
     if not password:
         raise UserError(f"no password is saved. Run {login_command(settings)}, or set password_command")
@@ -31,13 +30,13 @@ def password_of(settings: Account | CalDav) -> str:
 
 
 def save_password(settings: Account | CalDav, password: str) -> None:
-    with _keyring() as keyring:
+    with _keyring_faults():
         keyring.set_password(KEYRING_SERVICE, secret_name(settings), password)
 
 
 def require_keyring() -> None:
     """Fails before a password is typed that could not be kept."""
-    with _keyring() as keyring:
+    with _keyring_faults():
         keyring.get_password(KEYRING_SERVICE, CALDAV)
 
 
@@ -87,9 +86,9 @@ def _first_line(output: bytes, origin: str) -> str:
 
 
 @contextmanager
-def _keyring() -> Iterator[ModuleType]:
+def _keyring_faults() -> Iterator[None]:
     try:
-        yield keyring
+        yield
     except keyring.errors.KeyringError:
         advice = "Unlock it, or use password_command or a systemd credential"
         raise UserError(f"the keyring is locked or missing. {advice}") from None

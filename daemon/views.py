@@ -12,7 +12,7 @@ from store.items import ItemFilter, Order, count_items, find_items
 from store.models import CLOSED, OPEN, Item, due_day
 from store.shelves import snoozed_items, undated_items
 
-Loader = Callable[[Session, int], list[Item]]  # gives at most that many items
+type Loader = Callable[[Session, int], list[Item]]  # gives at most that many items
 _DAY = timedelta(days=1)
 
 

@@ -50,6 +50,6 @@ def _serve(parent: Connection) -> None:
 
 def _load_ahead(reader: Reader) -> None:
     """The models for titles load while the detector runs. A fault is left for the call that needs them to report."""
-    pool = ThreadPoolExecutor(2)
-    pool.submit(lambda: reader.writer)
+    pool = ThreadPoolExecutor(1)  # In the order of their use, so that the detector keeps a core.
+    pool.submit(lambda: (reader.writer, reader.selector))
     pool.submit(reader.interpret, [""])

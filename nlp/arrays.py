@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-Floats = NDArray[np.float32]
+type Floats = NDArray[np.float32]
 
 
 def softmax(logits: Floats) -> Floats:

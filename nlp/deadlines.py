@@ -7,6 +7,7 @@ from nlp.sentences import word_spans
 from nlp.tagging import Span, Tagged
 from nlp.types import Kind
 
+DEADLINE_REACH = 4  # sentences from a task
 DATED_THRESHOLD = 0.4
 CLEAR_MARK, FAINT_MARK = 0.5, 0.1
 

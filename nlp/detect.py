@@ -5,7 +5,7 @@ from functools import partial
 from math import exp
 
 from nlp.addressees import Addressees
-from nlp.deadlines import deadline_words
+from nlp.deadlines import DEADLINE_REACH, deadline_words
 from nlp.due import resolve
 from nlp.passage import Passage, passages, tagged_passages
 from nlp.people import first_name, first_names
@@ -90,5 +90,11 @@ def _tasks(
     taken = {position for (position, _), sure in sureness.items() if sure >= SUGGEST_THRESHOLD}
     for (position, kind), sure in sureness.items():
         if sure >= UNSURE_THRESHOLD:
-            nearest_first = sorted(passage.spans.keys() - taken | {position}, key=lambda at: (abs(at - position), at))
-            yield position, kind, sure, [passage.spans[at] for at in nearest_first]
+            near = (at for at in passage.spans.keys() - taken | {position} if abs(at - position) <= DEADLINE_REACH)
+            nearest_first = sorted(near, key=lambda at: (abs(at - position), at))
+            yield (
+                position,
+                kind,
+                sure,
+                [passage.spans[at] for at in nearest_first],
+            )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import batched, pairwise
 from pathlib import Path
 from zlib import crc32
 
@@ -20,8 +20,8 @@ BUCKETS = 2**17
 NETWORK_SHARE = 0.6  # The network and the word pairs err differently.
 POSSIBLE, LIKELY = -5.7, -1.5  # log-odds that a sentence is a task
 CONTEXT = 2  # sentences on each side of a likely task
-MOST_SENTENCES = 200  # the likeliest; this bounds the work on a huge mail
-_SENTENCES_AT_ONCE = 256
+MOST_SENTENCES = 200  # the likeliest, before their context is added; this bounds the work on a huge mail
+_SENTENCES_AT_ONCE = 256  # A longer mail is scored in parts, to bound the memory.
 
 
 def screen_words(sentence: str) -> list[str]:
@@ -53,17 +53,17 @@ class Screen:
 
     def worth_reading(self, sentences: Sequence[str]) -> dict[int, float]:
         """Their positions, in order, each with the log-odds that it is a task."""
-        scores = self.scores(sentences) if sentences else np.zeros(0)
+        parts = batched(sentences, _SENTENCES_AT_ONCE, strict=False)
+        scores = np.array([score for part in parts for score in self._scores(part)])
         possible = [int(at) for at in np.argsort(-scores, kind="stable")[:MOST_SENTENCES] if scores[at] >= POSSIBLE]
         beside = {near for at in possible if scores[at] >= LIKELY for near in range(at - CONTEXT, at + CONTEXT + 1)}
         # The opening tells a newsletter from a letter.
         kept = {0, *possible, *beside}.intersection(range(len(sentences))) if possible else set()
         return {at: float(scores[at]) for at in sorted(kept)}
 
-    def scores(self, sentences: Sequence[str]) -> Floats:
+    def _scores(self, sentences: Sequence[str]) -> Floats:
         words = [screen_words(sentence) for sentence in sentences]
-        starts = range(0, len(words), _SENTENCES_AT_ONCE)
-        own = np.concatenate([self._pooled(words[start : start + _SENTENCES_AT_ONCE]) for start in starts])
+        own = self._pooled(words)
         around = np.pad(own, ((1, 1), (0, 0)))
         mail = np.broadcast_to(own.mean(axis=0), own.shape)
         by_network = self._judge(np.hstack([own, around[:-2], around[2:], mail, place_features(len(own))]))

@@ -10,8 +10,8 @@ from tokenizers import Tokenizer
 
 from nlp.arrays import Floats, softmax
 
-Span = tuple[int, int]
-Heads = Mapping[str, int]  # each output of a model, with its number of classes
+type Span = tuple[int, int]
+type Heads = Mapping[str, int]  # each output of a model, with its number of classes
 MAX_TOKENS = 512
 
 

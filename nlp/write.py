@@ -26,7 +26,7 @@ WORD_BONUS, NAME_BONUS = 0.6, 1.5
 class TitleModel(Protocol):
     tokenizer: Tokenizer
 
-    def __call__(self, prompts: Sequence[str], beams: int) -> list[dict[str, float]]:
+    def __call__(self, prompts: Sequence[str], beams: int) -> list[list[tuple[str, float]]]:
         """For each prompt, `beams` texts with their log-probabilities."""
 
 
@@ -47,7 +47,7 @@ class Writer:
             offers = self._model([disguises[i].hide(prompts[i]) for i in waiting], beams)
             for i, offered in zip(waiting, offers, strict=True):
                 mail, finding = tasks[i]
-                revealed = {disguises[i].reveal(text).rstrip("."): chance for text, chance in offered.items()}
+                revealed = [(disguises[i].reveal(text).rstrip("."), chance) for text, chance in offered]
                 for title in _best_first(revealed, other_party(mail, finding)):
                     if not fault(title, finding.sentence, known(mail), self._verbs):
                         titles[i] = title[0].upper() + title[1:]
@@ -55,11 +55,11 @@ class Writer:
         return [titles.get(i) or plain_title(*task) for i, task in enumerate(tasks)]
 
 
-def _best_first(log_chances: dict[str, float], owed_to: str) -> list[str]:
+def _best_first(offers: Sequence[tuple[str, float]], owed_to: str) -> list[str]:
     names = {word.lower() for word in re.findall(r"\w+", owed_to) if not word.islower()}
 
-    def appeal(title: str) -> float:
+    def appeal(title: str, log_chance: float) -> float:
         words = lower_words(title)
-        return log_chances[title] + WORD_BONUS * len(words) + NAME_BONUS * (not names.isdisjoint(words))
+        return log_chance + WORD_BONUS * len(words) + NAME_BONUS * (not names.isdisjoint(words))
 
-    return sorted(log_chances, key=appeal, reverse=True)
+    return [title for title, _ in sorted(offers, key=lambda offer: -appeal(*offer))]

@@ -11,9 +11,10 @@ from nlp.due import resolve
 from nlp.faithful import fault, known_words
 from nlp.people import first_name
 from nlp.rewrite import plain_title
-from nlp.screen import MOST_SENTENCES, Screen
+from nlp.screen import CONTEXT, MOST_SENTENCES, Screen
 from nlp.sentences import MAX_SENTENCE_CHARS, split_sentences
 from nlp.types import Finding, Mail, Person
+from nlp.write import Writer
 
 DANA, OMAR = Person("Dana Ruiz", "dana@example.org"), Person("Haddad, Omar", "oh@example.org")
 SENT = datetime(2027, 1, 4, 9, tzinfo=UTC)
@@ -107,4 +108,35 @@ def test_a_spare_minute_is_no_deadline():
 
 def test_the_work_on_a_huge_mail_is_bounded():
     kept = Screen().worth_reading(["Please send me the report."] * 10_000)
-    assert MOST_SENTENCES <= len(kept) <= 3 * MOST_SENTENCES + 2
+    assert MOST_SENTENCES <= len(kept) <= (2 * CONTEXT + 1) * MOST_SENTENCES + 1
+
+
+@pytest.mark.parametrize("before", [0, 30, 255, 256, 3000])
+def test_the_screen_keeps_a_promise_wherever_it_stands_and_little_else(before):
+    sentences = [*["The weather in the north was mild last year."] * before, "I will send you the survey on Friday."]
+    kept = Screen().worth_reading(sentences)
+    assert max(kept, key=kept.get) == before
+    assert len(kept) <= CONTEXT + 2
+
+
+def test_the_screen_takes_a_mail_with_no_words_that_it_knows():
+    assert Screen().worth_reading([]) == {}
+    assert set(Screen().worth_reading(["李明", "Ω"])) <= {0, 1}
+
+
+@pytest.mark.parametrize(
+    ("named", "log_chance", "title"),
+    [
+        ("Sign the NDA for Dana", -3, "Sign the NDA for Dana"),
+        ("Sign the NDA for Dana", -9, "Sign the NDA"),
+        ("Sign the NDA for Dana and Priya", -1, "Sign the NDA"),
+    ],
+)
+def test_a_title_that_names_who_waits_is_preferred_unless_it_is_unlikely_or_invents(named, log_chance, title):
+    def model(prompts, beams):
+        return [[("Sign the NDA", -1), (named, log_chance)] for _ in prompts]
+
+    model.tokenizer = None  # Plain ASCII needs no disguise.
+    sentence = "Could you sign the NDA?"
+    finding = Finding("request", sentence, 1, (OMAR.address,), (), None, None)
+    assert Writer(model).titles([(message(sentence), finding)], [[]]) == [title]

@@ -20,7 +20,7 @@ def review(*exchanges):
     """Each exchange is a text to wait for and the keys to press then. Returns all that was drawn."""
     ours, theirs = pty.openpty()
     before, drawn = termios.tcgetattr(theirs), b""
-    env = os.environ | {"TERM": "xterm", "LINES": "24", "PROMPT_TOOLKIT_NO_CPR": "1"}
+    env = os.environ | {"TERM": "xterm", "LINES": "24"}
     process = subprocess.Popen([*COMMAND, "review"], stdin=theirs, stdout=theirs, stderr=theirs, env=env)
     try:
         for awaited, keys in (*exchanges, ("\x1b[?1049l", "")):
@@ -72,7 +72,7 @@ def test_editing_and_snoozing_and_mail_text_stays_text(database):
         ("To review 1", "e"),
         ("Title: Call", " Zoë\r"),
         ("Due (", "blah\r"),
-        ("Due (empty for none): blah", "\x152031-03-04\r"),
+        ("Due (empty for none): blah", "\x152031-03-04\rjj"),
         ("Edited", "s"),
         ("Snooze until", "2031-03-01\r"),
         ("Snoozed 1", "q"),

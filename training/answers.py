@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import compress
 from pathlib import Path
 
+from nlp.deadlines import DEADLINE_REACH
 from nlp.detect import BORDERLINE, CLEAR, HEADS, KINDS, NO_TASK, mail_passages
 from nlp.passage import EARLIER_SENTENCES, Passage
 from nlp.select import WordVectors, candidates
@@ -15,10 +16,9 @@ from training.encoder import Example
 from training.helpful import helpful_ones
 from training.settings import Settings
 
-Question = tuple[str, int, int | None]  # a head, a sentence's position, and a word's place in it or None for all
-Answers = dict[Question, list[float]]  # the probability of each class
+type Question = tuple[str, int, int | None]  # a head, a sentence's position, and a word's place in it or None for all
+type Answers = dict[Question, list[float]]  # the probability of each class
 LIKELY_TASK = 0.3
-DEADLINE_REACH = 4  # sentences from a task, within which words are labelled
 
 
 def labelled_answers(item: Labelled, vectors: WordVectors) -> Answers:
@@ -47,7 +47,7 @@ def deadline_questions(item: Labelled, kind: str, position: int) -> Iterator[Que
 
 def lessons_file(settings: Settings) -> Path:
     """Where the teacher leaves its answers."""
-    return settings.checkpoints / "lessons.json"
+    return settings.checkpoints / "answers.json"
 
 
 def answered_mails(settings: Settings) -> list[tuple[Labelled, Answers]]:
@@ -55,7 +55,7 @@ def answered_mails(settings: Settings) -> list[tuple[Labelled, Answers]]:
     lessons = json.loads(lessons_file(settings).read_bytes()) if lessons_file(settings).exists() else {}
     vectors = WordVectors(settings.out)
     mails = [(item, labelled_answers(item, vectors)) for item in settings.sample(training_mails(settings.data))]
-    for item in unlabelled_mails(settings.data) if lessons else ():
+    for item in settings.sample(list(unlabelled_mails(settings.data))) if lessons else ():
         mails.append((item, {tuple(question): chances for question, chances in lessons.get(item.id, ())}))
     return [(item, answers) for item, answers in mails if answers]
 
@@ -82,7 +82,7 @@ def placed(passage: Passage, questions: Iterable[Question]) -> Iterator[tuple[Qu
 
 def _deadline(item: Labelled, task: Row) -> list[Question]:
     nearest_first = sorted(range(len(item.sentences)), key=lambda at: abs(at - task["position"]))
-    for at in nearest_first if task["due_text"] else ():
+    for at in nearest_first[: 2 * DEADLINE_REACH + 1] if task["due_text"] else ():
         text = without_links(item.sentences[at])
         if span := Example(text).find(task["due_text"], (0, len(text))):
             words = enumerate(word_spans(text, (0, len(text))))

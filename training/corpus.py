@@ -17,7 +17,7 @@ from nlp.quotes import split_body
 from nlp.sentences import lower_words, split_sentences
 from nlp.types import Mail, Person
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 OWN_DATA = Path(__file__).parent / "data"
 OPENING_WORDS = 8  # Two mails that start with the same words are taken for one.
 MOST_UNLABELLED_SENTENCES = 40

@@ -18,7 +18,7 @@ from training.answers import answered_mails, task_chance
 from training.settings import Settings
 from training.vectors import DIMENSIONS
 
-Words = list[str]
+type Words = list[str]
 KEPT_WORDS = 12_000
 FILTERS = 128
 EPOCHS = 4

@@ -12,7 +12,7 @@ from daemon.actions.links import attachments, delivery, links, message, search, 
 from daemon.actions.payments import payment
 from store.models import OPEN
 
-Preparer = Callable[[Job], Iterable[Action]]
+type Preparer = Callable[[Job], Iterable[Action]]
 
 ACTIONS: dict[str, Sequence[Preparer]] = {
     "email": (write,),

@@ -11,7 +11,7 @@ from daemon.errors import UserError
 from daemon.paths import expanded
 from daemon.providers import provider_of
 
-Table = dict[str, Any]
+type Table = dict[str, Any]
 
 
 def microsoft_account(before: Config, name: str | None) -> str:

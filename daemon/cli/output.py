@@ -12,7 +12,7 @@ lazy from rich.console import Console
 # Control characters could drive the terminal, and bidirectional overrides could reorder what is shown.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
-Progress = Callable[[str, int, int], None]  # what is being done, how much of it is done, and the total
+type Progress = Callable[[str, int, int], None]  # what is being done, how much of it is done, and the total
 
 
 def safe(text: str) -> str:

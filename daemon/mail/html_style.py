@@ -20,7 +20,7 @@ _RELEVANT = {
     *_SIZES, *_OFFSETS,
 }  # fmt: skip
 
-Style = dict[str, str]
+type Style = dict[str, str]
 
 
 @dataclass(frozen=True, slots=True)

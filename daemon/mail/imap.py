@@ -28,7 +28,7 @@ EXCHANGE_FOLDERS = 4  # of calendar, contacts, tasks, notes, journal and outbox,
 _WHOLE = Section("", MAX_MESSAGE_BYTES)  # Exchange only estimates sizes.
 _SAMPLE = Section("", 100)
 _SAMPLES = 3
-Answers = dict[int, dict[bytes, Any]]  # by UID
+type Answers = dict[int, dict[bytes, Any]]  # by UID
 
 
 class ImapSource:

@@ -28,7 +28,7 @@ class Section:
 
 
 HEADER = Section("HEADER", MAX_HEADER_BYTES)
-Layout = list[bytes | Section]  # the pieces of a message: given, or to be fetched
+type Layout = list[bytes | Section]  # the pieces of a message: given, or to be fetched
 
 
 def layout_of(structure: Any) -> Layout:

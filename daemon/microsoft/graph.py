@@ -14,7 +14,7 @@ from daemon.microsoft.http import Https, explained, is_passing, retry_after
 from daemon.microsoft.signin import access_token, consent_url
 from daemon.secrets import login_command
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 TRIES = 4
 LONGEST_WAIT = 30  # seconds; a longer delay is left to the scheduler

@@ -14,7 +14,7 @@ from daemon.pipeline.undated import without_guessed_due
 from daemon.worker import CRASHED, Worker
 from nlp.types import Description, Finding, Mail
 
-Place = tuple[Folder, str]
+type Place = tuple[Folder, str]
 BATCH = 128
 
 

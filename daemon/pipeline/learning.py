@@ -32,7 +32,7 @@ _MAX_PEOPLE = 3
 _TRAITS = ("with {}", "that say “{}”", "that hold the word “{}”", "with people at {}", "for the agent {}")
 _PERSON, _PHRASE, _WORD, _DOMAIN, _AGENT = range(len(_TRAITS))
 _ANY_KIND = "task"  # sorts after "commitment" and "request"
-Trait = tuple[int, str, str]  # which of these, its value, and the kind of task
+type Trait = tuple[int, str, str]  # which of these, its value, and the kind of task
 
 
 @dataclass(frozen=True, slots=True)

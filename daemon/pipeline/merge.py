@@ -14,7 +14,7 @@ from store import ledger
 from store.feedback import Candidate
 from store.models import SHOWN, Evidence, Item, Status, StoredMessage, now
 
-Mention = tuple[int, str | None, str | None]  # message, kind and sentence
+type Mention = tuple[int, str | None, str | None]  # message, kind and sentence
 _FOLLOWS = {"due_text": "due", "arguments": "title", "agent": "title"}  # kept when the user set that other field
 
 

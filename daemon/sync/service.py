@@ -12,7 +12,7 @@ from store.models import ListName
 lazy from daemon.sync.caldav import CalDavLists
 lazy from daemon.sync.microsoft_todo import ToDoLists
 
-Connect = Callable[[], TaskLists]
+type Connect = Callable[[], TaskLists]
 
 
 def sync_targets(config: Config, database: Database) -> dict[str, Callable[[], object]]:

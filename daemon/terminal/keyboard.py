@@ -8,7 +8,9 @@ import tty
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-lazy from prompt_toolkit import prompt
+lazy from prompt_toolkit import PromptSession
+lazy from prompt_toolkit.input.typeahead import clear_typeahead
+lazy from prompt_toolkit.output.vt100 import Vt100_Output
 
 _ESCAPE_SECONDS = 0.05  # the rest of an arrow key's code follows its Escape sooner than this
 _NAMES = {"\x1b": "escape", "\n": "enter", "\r": "enter", " ": "space", "": "q", "\x04": "q"}
@@ -45,7 +47,9 @@ class Keyboard:
     def ask(self, question: str, answer: str = "") -> str:
         """A line that starts out as `answer`, for the user to change."""
         # Not readline: many builds of Python have libedit behind it, which drops the starting text.
-        return prompt(f"{question}: ", default=answer).strip()
+        session = PromptSession[str](output=Vt100_Output.from_pty(sys.stdout, enable_cpr=False))
+        clear_typeahead(session.input)  # Keys that followed an earlier answer were not meant for this one.
+        return session.prompt(f"{question}: ", default=answer).strip()
 
     def _byte(self) -> str:
         return os.read(self._input, 1).decode("latin-1")

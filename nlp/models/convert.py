@@ -13,7 +13,7 @@ from safetensors.numpy import load_file
 from nlp.arrays import Floats
 from nlp.tagging import load_tokenizer
 
-Weights = Callable[[str], Floats]
+type Weights = Callable[[str], Floats]
 
 
 def convert(base: Path, adapter_file: Path, target: Path) -> None:

@@ -14,8 +14,9 @@ from nlp.tagging import load_tokenizer
 
 # Batches side by side use the cores better than threads inside one batch. More would crowd out the user's own work.
 LANES = min(os.cpu_count() or 1, 4)
-BATCH_TOKENS = 768
-TITLE_BATCH = 16
+# Larger batches are hardly quicker, and take hundreds of megabytes more.
+BATCH_TOKENS = 384
+BATCH_BEAMS = 12
 TITLE_TOKENS = 40
 
 
@@ -47,10 +48,10 @@ class Generator:
         self._model = ctranslate2.Translator(str(folder), compute_type="int8", inter_threads=LANES, intra_threads=1)
         self.tokenizer = load_tokenizer(folder)
 
-    def __call__(self, prompts: Sequence[str], beams: int) -> list[dict[str, float]]:
+    def __call__(self, prompts: Sequence[str], beams: int) -> list[list[tuple[str, float]]]:
         results = self._model.translate_batch(
             [self.tokenizer.encode(prompt).tokens for prompt in prompts],
-            max_batch_size=min(TITLE_BATCH, -(-len(prompts) // LANES)),
+            max_batch_size=min(max(1, BATCH_BEAMS // beams), -(-len(prompts) // LANES)),
             beam_size=beams,
             num_hypotheses=beams,
             max_decoding_length=TITLE_TOKENS,
@@ -59,9 +60,9 @@ class Generator:
         )
         # A score is the mean over the tokens and the end mark.
         return [
-            {
-                "".join(tokens).replace("▁", " ").strip(): score * (len(tokens) + 1)
+            [
+                ("".join(tokens).replace("▁", " ").strip(), score * (len(tokens) + 1))
                 for tokens, score in zip(result.hypotheses, result.scores, strict=True)
-            }
+            ]
             for result in results
         ]

@@ -8,8 +8,8 @@ from statistics import geometric_mean
 
 from training.corpus import Row, best_match
 
-Words = list[str]
-Found = tuple[str, str]  # a kind and a sentence
+type Words = list[str]
+type Found = tuple[str, str]  # a kind and a sentence
 
 
 @dataclass

@@ -12,7 +12,7 @@ from training.baselines.words import END, PAD, START, UNKNOWN, Vocabulary
 
 BEAM = 5
 TITLE_TOKENS = 25
-State = tuple[Tensor, Tensor]
+type State = tuple[Tensor, Tensor]
 
 
 @dataclass(frozen=True)

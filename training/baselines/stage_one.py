@@ -15,7 +15,7 @@ from training.baselines.measure import Result, Score, measure_ranking
 from training.baselines.study import DIMENSIONS, Case, Study
 from training.baselines.words import content_lemmas
 
-Embed = Callable[[list[str]], Floats]
+type Embed = Callable[[list[str]], Floats]
 
 
 def rank(case: Case, embed: Embed) -> list[str]:

@@ -17,7 +17,7 @@ from training.baselines.words import lemma
 from training.corpus import Row
 from training.interpreter import example
 
-Features = dict[str, str]
+type Features = dict[str, str]
 
 
 def _classifier(features: list[Features], labels: list[Any]) -> Any:
