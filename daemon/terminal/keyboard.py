@@ -47,7 +47,9 @@ class Keyboard:
     def ask(self, question: str, answer: str = "") -> str:
         """A line that starts out as `answer`, for the user to change."""
         # Not readline: many builds of Python have libedit behind it, which drops the starting text.
-        session = PromptSession[str](output=Vt100_Output.from_pty(sys.stdout, enable_cpr=False))
+        output = Vt100_Output.from_pty(sys.stdout)
+        output.enable_cpr = False  # A late report of the cursor's place would be read as keys.
+        session = PromptSession[str](output=output)
         clear_typeahead(session.input)  # Keys that followed an earlier answer were not meant for this one.
         return session.prompt(f"{question}: ", default=answer).strip()
 
