@@ -92,9 +92,4 @@ def _tasks(
         if sure >= UNSURE_THRESHOLD:
             near = (at for at in passage.spans.keys() - taken | {position} if abs(at - position) <= DEADLINE_REACH)
             nearest_first = sorted(near, key=lambda at: (abs(at - position), at))
-            yield (
-                position,
-                kind,
-                sure,
-                [passage.spans[at] for at in nearest_first],
-            )
+            yield position, kind, sure, [passage.spans[at] for at in nearest_first]
