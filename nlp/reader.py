@@ -54,9 +54,9 @@ class Reader:
     def tagger(self, model: str, heads: Heads) -> Tagger:
         return self._once(model, lambda: self._load_tagger(model, heads))
 
-    @cached_property
+    @property
     def selector(self) -> Selector:
-        return Selector(self._weights)
+        return self._once("selector", lambda: Selector(self._weights))
 
     @property
     def writer(self) -> Writer:

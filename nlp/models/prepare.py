@@ -8,6 +8,7 @@ from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 lazy from huggingface_hub import hf_hub_download
+lazy from huggingface_hub.utils.logging import set_verbosity
 
 from nlp.models.catalog import BASE_FILES, BASES, Base
 from nlp.types import ModelError
@@ -41,7 +42,7 @@ def base_folder(base: Base, models_dir: Path | None) -> Path:
 
 
 def _download(base: Base) -> Path:
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    set_verbosity(logging.ERROR)
     try:
         # No token: the models are public, and the user's own must not travel with our request.
         files = [hf_hub_download(base.repository, name, revision=base.revision, token=False) for name in BASE_FILES]
