@@ -13,7 +13,7 @@ from nlp.arrays import Floats, batches_by_length
 from nlp.tagging import load_tokenizer
 
 # Batches side by side use the cores better than threads inside one batch. More would crowd out the user's own work.
-LANES = min(os.cpu_count() or 1, 4)
+LANES = min(os.process_cpu_count() or 1, 4)
 # Larger batches are hardly quicker, and take hundreds of megabytes more.
 BATCH_TOKENS = 384
 BATCH_BEAMS = 12
