@@ -1,6 +1,7 @@
 """The review page in a real browser."""
 
 import threading
+from contextlib import contextmanager
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
@@ -314,3 +315,208 @@ def test_a_site_on_another_loopback_port_gets_nothing(page, address, database, c
     assert heard
     assert not any(token in headers or "Cookie" in headers for headers in heard)
     assert stored(cli, "status") == ["suggested"]
+
+
+def arrived(page, held):
+    for _ in range(400):
+        if held:
+            return held[0]
+        page.wait_for_timeout(50)
+    pytest.fail("the page made no such request")
+
+
+@contextmanager
+def delayed(page, path):
+    """The next request to this part of the API waits until the block ends."""
+    held = []
+    page.route(f"**/api/{path}*", lambda route: held.append(route), times=1)
+    yield lambda: arrived(page, held)
+    arrived(page, held).fallback()
+
+
+def fail_once(page, path):
+    page.route(f"**/api/{path}*", lambda route: route.fulfill(status=503, json={"error": "it is busy"}), times=1)
+
+
+def settle(page):
+    """Wait until every key pressed so far has had its turn."""
+    page.evaluate("import('/static/turns.js').then(({inTurn}) => inTurn(() => {}))")
+
+
+@pytest.fixture
+def three(page, address, database):
+    store_titles(database, "One", "Two", "Three")
+    page.route("**/api/**", lambda route: route.continue_())  # A tab's first route can miss the very next request.
+    page.goto(address)
+    expect(page.locator("#detail h2")).to_have_text("One")
+
+
+def test_keys_meant_for_a_dialog_decide_nothing(page, three, cli):
+    with delayed(page, "decisions/accept"):
+        press(page, "a", "s", "t")
+    settle(page)
+    assert stored(cli, "status") == ["accepted", "suggested", "suggested"]
+    press(page, "T")  # As with Caps Lock.
+    expect(titles(page)).to_have_text(["Three"])
+
+
+def test_a_key_after_a_dialog_waits_for_the_list(page, three, cli):
+    with delayed(page, "views/review") as request:
+        press(page, "s", "t")
+        request()
+        press(page, "d")
+    settle(page)
+    assert stored(cli, "status") == ["suggested", "done", "suggested"]
+
+
+def test_a_waiting_key_leaves_the_focus_in_a_text_box(page, three, cli):
+    with delayed(page, "decisions/accept"):
+        press(page, "a", "j", "n")
+    expect(page.locator(".row.current .title")).to_have_text("Three")
+    page.keyboard.type("dx")
+    assert page.get_by_label("Add a to-do").input_value() == "dx"
+
+
+@pytest.mark.parametrize(("failing", "first"), [("decisions/accept", "suggested"), ("views/review", "accepted")])
+def test_a_failure_drops_the_keys_behind_it(page, three, cli, failing, first):
+    fail_once(page, failing)
+    with delayed(page, "decisions/accept"):
+        press(page, "a", "x")
+    settle(page)
+    assert stored(cli, "status") == [first, "suggested", "suggested"]
+    expect(page.get_by_text("It is busy").first).to_be_visible()
+
+
+def test_select_all_waits_for_its_view(page, three, cli):
+    with delayed(page, "views/mine"):
+        press(page, "2", "*", "d")
+    settle(page)
+    assert stored(cli, "status") == ["done"] * 3
+
+
+def test_a_search_waits_for_its_turn(page, three):
+    with delayed(page, "decisions/accept"):
+        press(page, "a", "2", "/")
+        page.keyboard.type("three")
+        page.wait_for_timeout(500)
+    settle(page)
+    assert titles(page).all_inner_texts() == ["Three"]
+
+
+def test_leaving_an_empty_search_keeps_the_place(page, three):
+    press(page, "j", "/", "Escape")
+    settle(page)
+    assert page.locator(".row.current .title").inner_text() == "Two"
+
+
+@pytest.mark.parametrize("place", [".row", "#detail"])
+def test_a_double_click_decides_one_item(page, three, cli, place):
+    page.locator(place).first.hover()
+    page.locator(place).first.get_by_role("button", name="Dismiss").click()
+    expect(page.locator("#detail h2")).to_have_text("Two")
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    settle(page)
+    assert stored(cli, "status") == ["dismissed", "suggested", "suggested"]
+
+
+def test_keys_apply_to_details_that_hide_a_selection(page, three, cli):
+    page.set_viewport_size({"width": 800, "height": 700})
+    press(page, "Space", "j")
+    settle(page)
+    press(page, "Enter", "d")
+    settle(page)
+    assert stored(cli, "status") == ["suggested", "done", "suggested"]
+
+
+def test_the_next_key_reaches_past_the_last_row(page, address, database):
+    store_titles(database, *(f"Task {number}" for number in range(26)))
+    page.goto(address)
+    titles(page).nth(24).click()
+    press(page, "j")
+    settle(page)
+    assert page.locator(".row.current .title").inner_text() == "Task 25"
+
+
+def test_an_edit_that_fails_after_its_dialog_closed_is_reported(page, three):
+    press(page, "e")
+    page.get_by_label("Due").fill("some day")
+    with delayed(page, "decisions/edit"):
+        press(page, "Enter", "Escape")
+    expect(page.locator("#toast")).to_contain_text("not a date")
+
+
+def test_a_slow_typed_todo_leaves_the_cursor_alone(page, three, database):
+    held = []
+    page.route("**/api/items", lambda route: held.append(route))
+    press(page, "n")
+    page.keyboard.type("Four\n")
+    press(page, "Escape", "j")
+    expect(page.locator(".row.current .title")).to_have_text("Two")
+    item = store_item(database, "Four")
+    arrived(page, held).fulfill(json={"step": "", "item": {"id": item.id, "title": "Four", "agent": "call"}})
+    expect(page.locator("#toast")).to_contain_text("Added")
+    assert page.locator(".row.current .title").inner_text() == "Two"
+
+
+def test_an_undo_that_failed_can_be_tried_again(page, three, cli):
+    press(page, "a", "d")
+    fail_once(page, "undo")
+    press(page, "u")
+    expect(page.locator("#toast")).to_contain_text("It is busy")
+    press(page, "u")
+    settle(page)
+    assert stored(cli, "status") == ["accepted", "suggested", "suggested"]
+
+
+def test_undo_tells_what_it_left_alone(page, three, cli):
+    press(page, "a", "*", "x")
+    expect(page.get_by_text("All caught up")).to_be_visible()
+    cli("done", 1, 2)
+    press(page, "u")
+    expect(page.locator("#toast")).to_contain_text("except 1 item")
+    press(page, "u")
+    expect(page.locator("#toast")).to_contain_text("changed again in the meantime")
+    press(page, "u")
+    expect(page.locator("#toast")).to_contain_text("Nothing to undo")
+
+
+def test_details_that_fail_do_not_show_another_item(page, three):
+    fail_once(page, "items/2")
+    press(page, "j")
+    expect(page.locator("#detail")).to_contain_text("It is busy")
+    expect(page.locator("#detail")).not_to_contain_text("One")
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(page.locator("#detail h2")).to_have_text("Two")
+
+
+def test_late_details_do_not_replace_newer_ones(page, three):
+    held = []
+    page.route("**/api/items/2", lambda route: held.append((route, route.fetch())), times=1)
+    press(page, "j")
+    arrived(page, held)
+    press(page, "e")
+    page.get_by_label("Title").fill("Newer")
+    press(page, "Enter")
+    expect(page.locator("#detail h2")).to_have_text("Newer")
+    route, response = held[0]
+    route.fulfill(response=response)
+    page.wait_for_timeout(500)
+    assert page.locator("#detail h2").inner_text() == "Newer"
+
+
+def test_an_answer_cut_short_is_not_an_empty_list(page, three):
+    page.route("**/api/views/*", lambda route: route.fulfill(body='{"sections": [{"na'))
+    press(page, "1")
+    expect(page.locator("#problems")).to_contain_text("not answering")
+    expect(page.get_by_text("All caught up")).to_be_hidden()
+
+
+def test_a_server_that_hangs_is_reported(page, address, database):
+    store_titles(database, "One")
+    page.clock.install()
+    page.goto(address)
+    expect(page.locator("#detail h2")).to_have_text("One")
+    page.route("**/api/views/*", lambda route: None)
+    page.clock.run_for(120_000)
+    expect(page.locator("#problems")).to_contain_text("not answering")

@@ -18,6 +18,7 @@ from daemon.web import present
 from daemon.worker import Worker
 from store import decisions
 from store.database import Database
+from store.errors import StoreError
 from store.models import ListName
 from store.undo import Step, undo
 
@@ -77,7 +78,10 @@ def change_routes(config: Config, database: Database) -> Blueprint:
         if not step:
             abort(410, "that is too long ago to undo")
         with database.write() as session:
-            return {"ids": undo(session, step)}
+            try:
+                return {"ids": undo(session, step)}
+            except StoreError as error:  # Unlike a locked database, this is not worth trying again.
+                abort(410, str(error))
 
     return routes
 

@@ -12,19 +12,24 @@ export function takeToken() {
 
 export class Unreachable extends Error {}
 
+const PATIENCE_MS = 60_000; // longer than the server waits for a locked database
+const NOT_ANSWERING = "Smart To-Do is not answering";
+
 /** GET, or POST when there is a body. Throws an error whose message is for the user. */
-export async function api(path, body) {
+export async function api(path, body, { slow } = {}) {
   const response = await fetch(`/api/${path}`, {
     method: body ? "POST" : "GET",
     headers: { Authorization: `Bearer ${localStorage.getItem("token")}`, "Content-Type": "application/json" },
     body: body && JSON.stringify(body),
-  }).catch(() => {
+    signal: slow ? null : AbortSignal.timeout(PATIENCE_MS),
+  }).catch(({ name }) => {
+    if (name === "TimeoutError") throw new Error(NOT_ANSWERING);
     throw new Unreachable("Smart To-Do is not running. Start it with `smart-todo open`");
   });
   const locked = response.status === 401;
   $("#locked").hidden = !locked;
   $("#app").hidden = locked;
-  const answer = await response.json().catch(() => ({ error: response.statusText }));
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
+  const answer = await response.json().catch(() => null);
+  if (response.ok && answer) return answer;
+  throw Object.assign(new Error(answer?.error ?? NOT_ANSWERING), { status: response.status });
 }

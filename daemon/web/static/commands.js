@@ -2,9 +2,10 @@
 
 import { api } from "./api.js";
 import { askEdit, askSnooze } from "./dialogs.js";
-import { h, keycap, plural } from "./dom.js";
-import { load, pick, state, targets } from "./state.js";
-import { complain, toast } from "./toast.js";
+import { h, keycap, once, plural } from "./dom.js";
+import { load, pick, state } from "./state.js";
+import { toast } from "./toast.js";
+import { inTurn, typedAhead } from "./turns.js";
 import { agentName } from "./words.js";
 
 const isOpen = (item) => item.open;
@@ -27,18 +28,14 @@ export const COMMANDS = {
   "not-a-task": { key: "t", label: "Not a task", past: "Not a task:", fits: isOpen },
 };
 
+const GONE = 410;
 const steps = []; // what this tab can undo, oldest first
-let queue = Promise.resolve();
 
-/** Keys pressed faster than the server answers take effect in order, each on the list as it is by then. */
-export function inTurn(work) {
-  queue = queue.then(work).catch(complain);
-}
-
-export function run(name, chosen) {
-  inTurn(() => {
+/** `choose` gives the items when the command's turn comes. */
+export function run(name, choose) {
+  typedAhead(() => {
     const command = COMMANDS[name];
-    const items = (chosen ?? targets()).filter(command.fits);
+    const items = choose().filter(command.fits);
     if (!items.length) return;
     const save = async (fields, close) => {
       const ids = items.map((item) => item.id);
@@ -46,31 +43,40 @@ export function run(name, chosen) {
       close?.();
       pick(ids, false);
       await load();
-      offerUndo(step, `${command.past} ${ids.length > 1 ? plural(ids.length, "item") : `“${items[0].title}”`}`);
+      const what = ids.length > 1 ? plural(ids.length, "item") : `“${items[0].title}”`;
+      offerUndo(step, `${command.past} ${what}`, ids.length);
     };
     return command.ask ? command.ask(items, save) : save();
   });
 }
 
-export async function add(text) {
-  const { step, item } = await api("items", { text });
-  await load(item.id);
+/** The cursor goes to the new item only if the user is `waiting`: the models may take a while to load. */
+export async function add(text, waiting) {
+  const { step, item } = await api("items", { text }, { slow: true });
   const facts = [agentName(item.agent), item.due_label && `due ${item.due_label}`].filter(Boolean).join(", ");
-  offerUndo(step, `Added “${item.title}” (${facts})`);
-}
-
-export function undo() {
-  inTurn(async () => {
-    const last = steps.pop();
-    if (!last) return toast("Nothing to undo");
-    const { ids } = await api("undo", { step: last.step });
-    await load(ids[0]);
-    toast(`Undone: ${last.message}`);
+  await inTurn(async () => {
+    await load(waiting() ? item.id : null);
+    offerUndo(step, `Added “${item.title}” (${facts})`, 1);
   });
 }
 
-function offerUndo(step, message) {
-  steps.push({ step, message });
+export function undo() {
+  typedAhead(async () => {
+    const last = steps.at(-1);
+    if (!last) return toast("Nothing to undo");
+    const { ids } = await api("undo", { step: last.step }).catch((error) => {
+      if (error.status === GONE) steps.pop(); // After any other fault, it can be tried again.
+      throw error;
+    });
+    steps.pop();
+    await load(ids[0]);
+    const left = last.count - ids.length;
+    toast(`Undone${left ? `, except ${plural(left, "item")} changed elsewhere` : ""}: ${last.message}`);
+  });
+}
+
+function offerUndo(step, message, count) {
+  steps.push({ step, message, count });
   toast(message, { undo });
 }
 
@@ -81,6 +87,6 @@ export function commandButtons(items) {
   return names.map((name) => {
     const { key, label } = COMMANDS[name];
     const attributes = { type: "button", class: name === likeliest && "primary", "aria-keyshortcuts": key };
-    return h("button", { ...attributes, onclick: () => run(name, items) }, label, keycap(key));
+    return h("button", { ...attributes, onclick: once(() => run(name, () => items)) }, label, keycap(key));
   });
 }

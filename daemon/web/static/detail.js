@@ -8,13 +8,14 @@ import { conversation } from "./conversation.js";
 import { $, capital, fill, h, nameOf } from "./dom.js";
 import { icon } from "./icons.js";
 import { current, events, state } from "./state.js";
-import { complain } from "./toast.js";
 import { agentName } from "./words.js";
 
 const pane = $("#detail");
 const narrow = matchMedia("(max-width: 1099px)");
 let shown = null;
 let loading = Promise.resolve();
+
+export const covering = () => $("#main").inert;
 
 function cover(on) {
   pane.classList.toggle("open", on);
@@ -46,15 +47,24 @@ function facts(item) {
   return Object.entries(rows).map(([name, value]) => value && [h("dt", {}, name), h("dd", {}, value)]);
 }
 
+const backButton = () => h("button.quiet.back", { type: "button", onclick: closeDetail }, icon("back"), "Back");
+
+function replace(item, ...parts) {
+  const hadFocus = pane.contains(document.activeElement);
+  if (item?.id !== shown?.id) pane.scrollTop = 0;
+  shown = item;
+  fill(pane, backButton(), parts);
+  if (hadFocus) pane.focus({ preventScroll: true });
+}
+
+/** The details of the item before must not stay, as keys would then act on an item other than the one in sight. */
+const drawFault = (error) => replace(null, h("p.error", { role: "alert" }, capital(error.message)));
+
 function draw(item) {
   if (JSON.stringify(item) === JSON.stringify(shown)) return;
-  const hadFocus = pane.contains(document.activeElement);
-  if (item.id !== shown?.id) pane.scrollTop = 0;
-  shown = item;
   const actions = item.actions.filter((action) => action.kind !== "message"); // Each message has its own link.
-  fill(
-    pane,
-    h("button.quiet.back", { type: "button", onclick: closeDetail }, icon("back"), "Back"),
+  replace(
+    item,
     h("p.kicker", {}, `${item.list === "mine" ? "Mine" : "Waiting on"} · #${item.id}`, badges(item)),
     h("h2", { dir: "auto" }, item.title),
     h("dl.about", {}, facts(item)),
@@ -66,20 +76,25 @@ function draw(item) {
       conversation(item.conversation),
     ],
   );
-  if (hadFocus) pane.focus({ preventScroll: true });
 }
 
+let latest = 0;
+
 function refresh() {
+  const ticket = ++latest;
   const id = current()?.id;
   if (!id) {
     shown = null;
     fill(pane);
     cover(false);
-  } else if (!state.fault) {
-    loading = api(`items/${id}`).then((item) => id === state.cursor && draw(item), complain);
+  } else if (!state.fault || id !== shown?.id) {
+    loading = api(`items/${id}`).then(
+      (item) => ticket === latest && draw(item),
+      (error) => ticket === latest && drawFault(error),
+    );
   }
 }
 
-events.addEventListener("view", refresh);
-events.addEventListener("cursor", refresh);
+// An unchanged list says nothing of the conversation, or of whether the details loaded.
+for (const name of ["view", "same", "cursor"]) events.addEventListener(name, refresh);
 narrow.addEventListener("change", () => cover(false));

@@ -1,6 +1,7 @@
 // The dialogs for editing and snoozing.
 
 import { $, capital, fill, h } from "./dom.js";
+import { dropTypedAhead, inTurn } from "./turns.js";
 import { agentName } from "./words.js";
 
 for (const dialog of document.querySelectorAll("dialog")) {
@@ -16,14 +17,18 @@ function ask(dialog, save) {
     event.preventDefault();
     if (saving) return;
     saving = true;
-    try {
-      await save(Object.fromEntries(new FormData(event.target, event.submitter)), () => dialog.close());
-    } catch (failure) {
-      fill(error, capital(failure.message));
-    } finally {
-      saving = false;
-    }
+    const fields = Object.fromEntries(new FormData(event.target, event.submitter));
+    await inTurn(async () => {
+      try {
+        await save(fields, () => dialog.close());
+      } catch (failure) {
+        if (!dialog.open) throw failure;
+        fill(error, capital(failure.message));
+      }
+    });
+    saving = false;
   };
+  dropTypedAhead();
   dialog.showModal();
 }
 
@@ -50,7 +55,8 @@ export function askSnooze(save) {
   const dialog = $("#snooze");
   $("input", dialog).value = "";
   dialog.onkeydown = (event) => {
-    const choice = [...dialog.querySelectorAll("[name=choice]")].find((it) => it.ariaKeyShortcuts === event.key);
+    const key = event.key.toLowerCase();
+    const choice = [...dialog.querySelectorAll("[name=choice]")].find((it) => it.ariaKeyShortcuts === key);
     if (choice && !event.target.matches("input") && !event.ctrlKey && !event.metaKey) choice.click();
   };
   ask(dialog, ({ choice, until }, close) => save({ until: choice ?? until }, close));

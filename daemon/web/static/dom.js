@@ -21,6 +21,11 @@ export function fill(element, ...children) {
   element.replaceChildren(...present(children));
 }
 
+export const typing = () => document.activeElement.matches("input:not([type=checkbox])");
+
+/** A click handler that ignores the rest of a double click, which would land on the next item's button. */
+export const once = (act) => (event) => event.detail > 1 || act();
+
 export const keycap = (key) => h("kbd", { "aria-hidden": "true" }, key.toUpperCase());
 
 export const plural = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;

@@ -48,7 +48,7 @@ function drawHealth() {
 }
 
 events.addEventListener("view", () => {
-  if (state.fault?.unreachable) $("#app").hidden = !$("#locked").hidden;
+  if (state.fault) $("#app").hidden = !$("#locked").hidden;
   drawViews();
   drawHealth();
 });

@@ -1,25 +1,31 @@
 // The keyboard, and its help.
 
-import { COMMANDS, inTurn, run, undo } from "./commands.js";
-import { closeDetail, openDetail, takeFirstAction } from "./detail.js";
-import { $, fill, h } from "./dom.js";
+import { COMMANDS, run, undo } from "./commands.js";
+import { closeDetail, covering, openDetail, takeFirstAction } from "./detail.js";
+import { $, fill, h, typing } from "./dom.js";
 import { focusCursor } from "./list.js";
-import { loadMore, moveTo, pick, position, state } from "./state.js";
+import { current, loadMore, moveTo, pick, position, shownIds, state, targets } from "./state.js";
+import { inTurn, typedAhead } from "./turns.js";
 
-const ids = () => state.items.map((item) => item.id);
+/** Details that cover the list hide its selection too. */
+const chosen = () => (covering() ? [current()].filter(Boolean) : targets());
 
 function step(by) {
-  inTurn(async () => {
-    const ending = state.groups.find((group) => group.more && group.items.at(-1)?.id === state.cursor);
-    if (ending && by > 0 && ending === state.groups.at(-1)) await loadMore(ending.name);
+  typedAhead(async () => {
+    const last = state.groups.findLast((group) => group.items.length);
+    if (by > 0 && last?.more && last.items.at(-1).id === state.cursor) await loadMore(last.name);
     const next = state.items[position() + by];
     if (next) moveTo(next.id);
-    if (!$("#main").inert) focusCursor();
+    if (!covering() && !typing()) focusCursor();
   });
 }
 
+function toggle() {
+  if (state.cursor) pick([state.cursor], !state.picked.has(state.cursor));
+}
+
 function escape() {
-  if (!$("#main").inert) pick(ids(), false);
+  if (!covering()) inTurn(() => pick(shownIds(), false));
   closeDetail();
 }
 
@@ -36,11 +42,11 @@ const KEYS = [
   [["j", "ArrowDown"], "Next item", () => step(1), "J"],
   [["k", "ArrowUp"], "Previous item", () => step(-1), "K"],
   [["Enter"], "Open the details", () => state.cursor && openDetail()],
-  [["o"], "Take the prepared action", () => inTurn(takeFirstAction)],
-  ...Object.entries(COMMANDS).map(([name, { key, label }]) => [[key], label, () => run(name)]),
+  [["o"], "Take the prepared action", () => typedAhead(takeFirstAction)],
+  ...Object.entries(COMMANDS).map(([name, { key, label }]) => [[key], label, () => run(name, chosen)]),
   [["u"], "Undo", undo],
-  [[" "], "Select", () => inTurn(() => state.cursor && pick([state.cursor], !state.picked.has(state.cursor))), "Space"],
-  [["*"], "Select all that are shown", () => pick(ids(), true)],
+  [[" "], "Select", () => typedAhead(toggle), "Space"],
+  [["*"], "Select all that are shown", () => typedAhead(() => pick(shownIds(), true))],
   [["Escape"], "Back, or select none", escape, "Esc"],
   [["n"], "Add a to-do", () => focusField("#add input")],
   [["/"], "Search", () => focusField("#search input")],
@@ -50,7 +56,7 @@ const KEYS = [
 
 /** Whether the focused element has its own use for the key. */
 function taken({ key, target }) {
-  if (target.matches("input:not([type=checkbox])")) return key !== "Escape";
+  if (typing()) return key !== "Escape";
   if (key === "Enter" || key === " ") return target.matches("a, button:not(.summary), summary, input");
   return key.startsWith("Arrow") && $("#detail").contains(target);
 }

@@ -1,11 +1,12 @@
 // The list of items, and the bar for a selection of them.
 
 import { badges, dueBadge } from "./badges.js";
-import { commandButtons, COMMANDS, inTurn, run } from "./commands.js";
+import { commandButtons, COMMANDS, run } from "./commands.js";
 import { openDetail } from "./detail.js";
-import { $, capital, fill, h, nameOf, plural } from "./dom.js";
+import { $, capital, fill, h, nameOf, once, plural } from "./dom.js";
 import { icon } from "./icons.js";
-import { events, loadMore, moveTo, pick, position, state, targets } from "./state.js";
+import { events, loadMore, moveTo, pick, position, shownIds, state, targets } from "./state.js";
+import { inTurn } from "./turns.js";
 import { agentName, SECTIONS, VIEWS } from "./words.js";
 
 const PLAIN_STATUS = { review: "suggested", unsure: "unsure", done: "done" };
@@ -24,7 +25,7 @@ function pickRow(event, item) {
 function quickButton(name, item) {
   const { label } = COMMANDS[name];
   const attributes = { type: "button", title: label, "aria-label": `${label}: ${item.title}`, tabindex: -1 };
-  return h("button.quiet", { ...attributes, onclick: () => run(name, [item]) }, icon(QUICK[name]));
+  return h("button.quiet", { ...attributes, onclick: once(() => run(name, () => [item])) }, icon(QUICK[name]));
 }
 
 function row(item, group) {
@@ -95,7 +96,7 @@ function drawMarks() {
 
 function drawBulk() {
   const bar = $("#bulk");
-  const every = state.items.map((item) => item.id);
+  const every = shownIds();
   const choose = (label, on) => {
     const onclick = () => {
       pick(every, on);

@@ -3,13 +3,14 @@
 import "./frame.js";
 import "./keys.js";
 import { takeToken } from "./api.js";
-import { add, inTurn } from "./commands.js";
+import { add } from "./commands.js";
 import { closeDetail } from "./detail.js";
-import { $, fill } from "./dom.js";
+import { $, fill, typing } from "./dom.js";
 import { icon } from "./icons.js";
 import { focusCursor } from "./list.js";
 import { load, show, state } from "./state.js";
 import { complain } from "./toast.js";
+import { inTurn } from "./turns.js";
 import { VIEWS } from "./words.js";
 
 const REFRESH_MS = 15_000;
@@ -30,7 +31,7 @@ function goToView() {
   inTurn(async () => {
     await show(view);
     $("#main").scrollTop = 0;
-    if (!document.activeElement.matches("input")) focusCursor();
+    if (!typing()) focusCursor();
   });
 }
 
@@ -42,14 +43,14 @@ function runSearch() {
 let pause;
 search.oninput = () => {
   clearTimeout(pause);
-  pause = setTimeout(runSearch, TYPING_PAUSE_MS);
+  pause = setTimeout(() => inTurn(runSearch), TYPING_PAUSE_MS);
 };
 search.onkeydown = (event) => {
-  if (event.key === "Escape") goToView();
+  if (event.key === "Escape" && (search.value || state.query)) goToView();
 };
 search.form.onsubmit = async (event) => {
   event.preventDefault();
-  await runSearch();
+  await inTurn(runSearch);
   focusCursor();
 };
 
@@ -59,7 +60,7 @@ typed.form.onsubmit = async (event) => {
   typed.readOnly = true;
   fill($("#adding"), "Reading…");
   try {
-    await add(typed.value);
+    await add(typed.value, () => document.activeElement === typed);
     typed.value = "";
   } catch (error) {
     complain(error);

@@ -1,6 +1,7 @@
-// What is on show, and loading it. Whoever draws listens for "view", "cursor" and "picked".
+// What is on show, and loading it. Whoever draws listens for "view", "same", "cursor" and "picked".
 
 import { api, Unreachable } from "./api.js";
+import { dropTypedAhead } from "./turns.js";
 
 export const events = new EventTarget();
 const announce = (name) => events.dispatchEvent(new Event(name));
@@ -20,6 +21,8 @@ export const state = {
 export const current = () => state.items.find((item) => item.id === state.cursor);
 
 export const position = () => state.items.findIndex((item) => item.id === state.cursor);
+
+export const shownIds = () => state.items.map((item) => item.id);
 
 /** What a command applies to. */
 export const targets = () =>
@@ -45,19 +48,16 @@ export function loadMore(section) {
   return load();
 }
 
-let latest = 0;
-
 /** Fetch the view again. The cursor goes to `prefer`, stays on its item, or takes the place of one that left. */
 export async function load(prefer) {
-  const ticket = ++latest;
   const query = new URLSearchParams({ q: state.query, ...state.pages });
   const [data, error] = await api(`views/${state.view}?${query}`).then(
     (answer) => [answer, null],
     (failure) => [state.data, failure],
   );
-  if (ticket !== latest) return;
+  if (error) dropTypedAhead();
   const fault = error && { message: error.message, unreachable: error instanceof Unreachable };
-  if (JSON.stringify([data, fault]) === JSON.stringify([state.data, state.fault])) return;
+  if (JSON.stringify([data, fault]) === JSON.stringify([state.data, state.fault])) return announce("same");
 
   const at = Math.max(position(), 0);
   const nearest = [...state.items.slice(at), ...state.items.slice(0, at).reverse()].map((item) => item.id);
