@@ -7,7 +7,7 @@ from store import decisions
 from store.database import Database
 from store.items import get_item
 from store.models import Item
-from store.undo import Step, recording
+from store.undo import Step, addition, recording
 
 type Change = Callable[[Item], None]
 
@@ -28,4 +28,4 @@ def change_items(database: Database, ids: Iterable[int], change: Change) -> tupl
 def add_item(database: Database, fields: decisions.Changes) -> tuple[Item, Step]:
     with database.write() as session:
         item = decisions.add(session, **fields)
-    return item, Step(added=item.id)
+    return item, addition(item)

@@ -26,14 +26,18 @@ class Step:
     """One thing that the user did, to any number of items. Kept in memory by whoever offers to undo it."""
 
     changes: dict[int, _Change] = field(default_factory=dict)
-    added: int | None = None  # the id of a typed to-do
+    added: dict[int, dict[str, Any]] = field(default_factory=dict)  # typed to-dos, as they were added
+
+
+def addition(item: Item) -> Step:
+    return Step(added={item.id: _values(item)})
 
 
 @contextmanager
 def recording(items: Sequence[Item]) -> Iterator[Step]:
     """A step that holds whatever the block does to the items."""
     step = Step()
-    earlier = [({name: getattr(item, name) for name in _FIELDS}, set(item.touched)) for item in items]
+    earlier = [(_values(item), set(item.touched)) for item in items]
     yield step
     for item, (values, touched) in zip(items, earlier, strict=True):
         before = {name: value for name, value in values.items() if getattr(item, name) != value}
@@ -51,12 +55,17 @@ def undo(session: Session, step: Step) -> list[int]:
                 setattr(item, name, value)
             item.touched = sorted(set(item.touched) - change.touched)
             restored.append(item_id)
-    if step.added and (item := session.get(Item, step.added)):
-        if item.synced:
-            decisions.dismiss(item)  # Deleting it would leave its task on the task list.
-        else:
-            session.delete(item)
-        restored.append(item.id)
+    for item_id, values in step.added.items():
+        if (item := session.get(Item, item_id)) and _values(item) == values:
+            if item.synced:
+                decisions.dismiss(item)  # Deleting it would leave its task on the task list.
+            else:
+                session.delete(item)
+            restored.append(item_id)
     if not restored:
         raise StoreError("that was changed again in the meantime, so it was left as it is")
     return restored
+
+
+def _values(item: Item) -> dict[str, Any]:
+    return {name: getattr(item, name) for name in _FIELDS}

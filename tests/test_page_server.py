@@ -138,3 +138,11 @@ def test_undo_leaves_what_was_changed_elsewhere(client, cli, database):
     cli("done", first.id)
     assert client.post("/api/undo", json=step).json() == {"ids": [second.id]}
     assert [item["status"] for item in cli.json("list", "--all")] == ["done", "suggested"]
+
+
+def test_undo_removes_a_typed_todo_unless_it_was_changed_elsewhere(client, cli):
+    edited, untouched = (client.post("/api/items", json={"text": "call the dentist tomorrow"}).json() for _ in range(2))
+    cli("edit", edited["item"]["id"], "--title", "Call the vet")
+    assert client.post("/api/undo", json={"step": untouched["step"]}).json() == {"ids": [untouched["item"]["id"]]}
+    assert client.post("/api/undo", json={"step": edited["step"]}).status_code == 410
+    assert [item["title"] for item in cli.json("list", "--all")] == ["Call the vet"]
