@@ -84,4 +84,4 @@ class Review:
     def _took(self, step: Step, message: str) -> None:
         self._steps.append((step, message))
         self.message = message
-        self.load(step.added)
+        self.load(next(iter(step.added), None))
