@@ -14,9 +14,9 @@ from nlp.tagging import load_tokenizer
 
 # Batches side by side use the cores better than threads inside one batch. More would crowd out the user's own work.
 LANES = min(os.process_cpu_count() or 1, 4)
-# Larger batches are hardly quicker, and take hundreds of megabytes more.
-BATCH_TOKENS = 384
-BATCH_BEAMS = 12
+# Larger batches are hardly quicker, and take hundreds of megabytes more. The lanes share them, to bound the memory.
+BATCH_TOKENS = 768 // LANES
+BATCH_BEAMS = 24 // LANES
 TITLE_TOKENS = 40
 
 
