@@ -16,7 +16,7 @@ from nlp.tagging import load_tokenizer
 LANES = min(os.process_cpu_count() or 1, 4)
 # Larger batches are hardly quicker, and take hundreds of megabytes more. The lanes share them, to bound the memory.
 BATCH_TOKENS = 768 // LANES
-BATCH_BEAMS = 24 // LANES
+BATCH_PROMPT_TOKENS = 1152 // LANES
 TITLE_TOKENS = 40
 
 
@@ -49,9 +49,11 @@ class Generator:
         self.tokenizer = load_tokenizer(folder)
 
     def __call__(self, prompts: Sequence[str], beams: int) -> list[list[tuple[str, float]]]:
+        inputs = [self.tokenizer.encode(prompt).tokens for prompt in prompts]
         results = self._model.translate_batch(
-            [self.tokenizer.encode(prompt).tokens for prompt in prompts],
-            max_batch_size=min(max(1, BATCH_BEAMS // beams), -(-len(prompts) // LANES)),
+            inputs,
+            batch_type="tokens",  # The memory goes by the length of the prompts.
+            max_batch_size=min(BATCH_PROMPT_TOKENS, -(-sum(map(len, inputs)) // LANES)),
             beam_size=beams,
             num_hypotheses=beams,
             max_decoding_length=TITLE_TOKENS,
